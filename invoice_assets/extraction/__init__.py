@@ -1,0 +1,1 @@
+"""Lines to layout elements and invoices; e-invoices."""

@@ -1,0 +1,1 @@
+"""What comes in: the inbox, downloads and the ERP's exports."""

@@ -1,0 +1,1 @@
+"""Tables, holds, money and settings, each declared once."""

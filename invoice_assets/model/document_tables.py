@@ -1,0 +1,144 @@
+"""The tables that carry documents from arrival to extraction."""
+
+import pyarrow as pa
+
+from invoice_assets.model.schema import DATE, FLAG, INTEGER, NUMBER, TEXT, TEXTS, Column, Table, list_of
+
+DOCUMENT_ID = Column("document_id", TEXT, "The file's path inside the inbox, unless intake names it")
+SHA256 = Column("sha256", TEXT, "Digest of the file's bytes")
+PART = Column("part", INTEGER, "Counts the invoices in one file or e-mail from 1")
+ARRIVAL = Column("arrival", INTEGER, "Number of the run that took it in")
+ARRIVED_ON = Column("arrived_on", DATE, "Day on which it was taken in")
+ERROR = Column("error", TEXT, "Why it could not be read")
+PAGE_RANGE = (
+    Column("first_page", INTEGER, "First page of this part; 0 or less where it has no pages"),
+    Column("last_page", INTEGER, "Last page of this part"),
+)
+LINE_COLUMNS = (
+    Column("item_code", TEXT, "Item code as printed"),
+    Column("description", TEXT, "Description as printed"),
+    Column("quantity", NUMBER, "Quantity; negative on a credit note"),
+    Column("unit_price", NUMBER, "Unit price as printed, in major units"),
+    Column("amount", NUMBER, "Line amount as printed, in major units"),
+    Column("net_amount", NUMBER, "Line amount without tax, where the printed one includes it"),
+    Column("po_id", TEXT, "The order that the line itself names"),
+)
+
+DOWNLOADED_DOCUMENTS = Table(
+    "downloaded_documents",
+    "One row per entry of sources.json, fetched once and pinned by SHA-256.",
+    ("document_id",),
+    (DOCUMENT_ID, Column("url", TEXT, "Where it is fetched from"), SHA256, ERROR),
+)
+
+DOCUMENTS = Table(
+    "documents",
+    "One row per document ever taken in, whether or not it is still in the inbox.",
+    ("document_id",),
+    (
+        DOCUMENT_ID,
+        Column("sha256", TEXT, "Digest of the file's bytes; null where they could not be had"),
+        Column("file", TEXT, "Where it was last seen"),
+        ARRIVAL,
+        ARRIVED_ON,
+        Column("intake_supplier_id", TEXT, "The supplier that intake gives"),
+        Column("intake_po_id", TEXT, "The order that intake gives"),
+        Column("intake_currency", TEXT, "The currency that intake gives"),
+        Column("intake_problem", TEXT, "What is wrong with its row in intake"),
+        Column("error", TEXT, "Why its bytes could not be had"),
+    ),
+)
+
+OCR_LINES = Table(
+    "ocr_lines",
+    "One row per distinct file: its positioned lines, from the text layer or from OCR.",
+    ("sha256",),
+    (
+        SHA256,
+        Column("page_count", INTEGER, "Pages read"),
+        Column("line_count", INTEGER, "Lines read"),
+        Column("ocr_line_count", INTEGER, "Lines that came from OCR"),
+        ERROR,
+        Column("reading", TEXT, "JSON: each line's page, text, box, confidence, source and other readings"),
+    ),
+)
+
+ELEMENT_COLUMNS = (
+    Column("element_id", INTEGER, "Position in reading order, from 1"),
+    Column("type", TEXT, "title, section_header, text, table, page_header or page_footer"),
+    Column("content", TEXT, "The text; a table as HTML"),
+    Column("page_id", INTEGER, "Page, from 1"),
+    Column("bbox", pa.list_(pa.float32()), "Left, top, right and bottom, as fractions of the page"),
+    Column("confidence", pa.float32(), "The reader's confidence, from 0 to 1"),
+)
+
+FILE_ELEMENTS = Table(
+    "file_elements",
+    "One row per layout block of each distinct file.",
+    ("sha256", "element_id"),
+    (SHA256, *ELEMENT_COLUMNS),
+)
+
+DOCUMENT_ELEMENTS = Table(
+    "document_elements",
+    "One row per layout block of each document, in reading order.",
+    ("document_id", "element_id"),
+    (DOCUMENT_ID, *ELEMENT_COLUMNS),
+)
+
+EXTRACTED_INVOICES = Table(
+    "extracted_invoices",
+    "One row per invoice in each distinct file: what the page says, in major units.",
+    ("sha256", "part"),
+    (
+        SHA256,
+        PART,
+        *PAGE_RANGE,
+        Column("document_type", TEXT, "invoice, credit_note or other"),
+        Column("supplier_name", TEXT, "Supplier's name"),
+        Column("supplier_tax_id", TEXT, "Supplier's tax ID as printed"),
+        Column("iban", TEXT, "Printed bank account"),
+        Column("other_ibans", TEXTS, "Further printed accounts"),
+        Column("invoice_id", TEXT, "Invoice number as printed"),
+        Column("invoice_date", DATE, "Invoice date, or the tax point in its place"),
+        Column("due_date", DATE, "Day on which payment is due"),
+        Column("currency", TEXT, "ISO 4217 code"),
+        Column("currency_candidates", TEXTS, "What a shared sign such as $ may mean, where the page does not say"),
+        Column("po_ids", TEXTS, "Order numbers as printed"),
+        Column("cited_invoice_id", TEXT, "The invoice that a credit note corrects"),
+        Column("delivery_ids", TEXTS, "Delivery notes, sites or meters"),
+        Column("billing_period", TEXT, "The period billed"),
+        Column("subtotal", NUMBER, "Net before tax"),
+        Column("shipping", NUMBER, "Shipping"),
+        Column("fees", NUMBER, "Charges other than shipping"),
+        Column("discount", NUMBER, "Discount taken off"),
+        Column("tax", NUMBER, "All taxes"),
+        Column("withholding", NUMBER, "Tax withheld from the total"),
+        Column("rounding", NUMBER, "Printed rounding"),
+        Column("gross", NUMBER, "The invoice's total; negative for a credit note"),
+        Column("amount_due", NUMBER, "Balance left to pay"),
+        Column(
+            "taxes",
+            list_of(
+                Column("rate_pct", NUMBER, "Rate"), Column("base", NUMBER, "Base"), Column("amount", NUMBER, "Tax")
+            ),
+            "Each printed tax",
+        ),
+        Column("lines", list_of(*LINE_COLUMNS), "The lines"),
+        Column("has_all_lines", FLAG, "Whether the lines were read whole"),
+        Column("payment_notice", TEXT, "Printed words that show a payment or deposit against it"),
+        Column("wrong_buyer", TEXT, "Whom the page bills, where that is not the company"),
+        Column(
+            "doubts",
+            list_of(Column("field", TEXT, "Field"), Column("reason", TEXT, "Cause")),
+            "Fields that the reader cannot vouch for",
+        ),
+        Column("calculated", NUMBER, "The total that the other figures give"),
+        Column("mismatch", TEXT, "The figures that disagree, if any"),
+        Column("invoice_id_evidence", TEXT, "The printed text that gave the number"),
+        Column("gross_evidence", TEXT, "The printed text that gave the total"),
+        Column("evidence", TEXT, "JSON, by field: page, box, printed text, and why it is trusted"),
+        Column("page_views", TEXT, "JSON: how to draw each page as it was read"),
+        ERROR,
+    ),
+)

@@ -1,0 +1,5 @@
+"""The failures that are not bugs."""
+
+
+class UserError(Exception):
+    """A problem that the user can put right. Commands print the message alone and exit with status 2."""

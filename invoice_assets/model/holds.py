@@ -1,0 +1,175 @@
+"""Every status, declared once and in order of precedence."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Status:
+    code: str
+    label: str
+    meaning: str
+    remedy: str = ""
+    owner: str = "payables"
+    is_releasable: bool = True
+
+
+HOLDS = (
+    Status(
+        "extraction_error",
+        "Could not be read",
+        "Blank, corrupt, locked, over a limit, without a number or a total, or with a total too large to store.",
+        "Key the invoice in, or reject it and ask the supplier for another copy.",
+        is_releasable=False,
+    ),
+    Status(
+        "not_an_invoice",
+        "Not an invoice",
+        "A statement, reminder, quotation, pro forma, order or delivery note.",
+        "Reject it, or correct its type if it is an invoice.",
+        is_releasable=False,
+    ),
+    Status(
+        "already_posted",
+        "Already posted",
+        "The ERP's bill register has it.",
+        "Reject it, or mark it as not a duplicate if the register's entry is another invoice.",
+        is_releasable=False,
+    ),
+    Status(
+        "duplicate_invoice",
+        "Duplicate",
+        "Another document has the same bytes, or the same supplier, type and number.",
+        "Reject the copies, which frees the original.",
+        is_releasable=False,
+    ),
+    Status(
+        "needs_review",
+        "Needs a look",
+        "A supplier, number, total, currency, type or date that the reader cannot vouch for, a total of zero, "
+        "or a bad row in a table that the invoice depends on.",
+        "Compare the value with the page, then correct it or release the invoice.",
+    ),
+    Status(
+        "total_mismatch",
+        "Does not add up",
+        "Lines, subtotal, charges, tax rate and total disagree by 0.05 or more, beyond what rounding explains.",
+        "Correct a misread figure, or ask the supplier for a corrected invoice.",
+    ),
+    Status(
+        "wrong_buyer",
+        "Billed to someone else",
+        "The page clearly bills another company, or is the company's own invoice.",
+        "Reject it, or add the name to [company] in settings.toml if it is yours.",
+    ),
+    Status(
+        "already_paid",
+        "Already paid",
+        "The page says that it is paid, or shows a payment or deposit against it.",
+        "Check the payment. Reject the invoice, or release it if the ERP will set the payment against it.",
+    ),
+    Status(
+        "unknown_supplier",
+        "Unknown supplier",
+        "No entry of the supplier list wins clearly by tax ID, name or alias.",
+        "Choose the supplier, or add it to the supplier list.",
+        owner="supplier records",
+    ),
+    Status(
+        "supplier_mismatch",
+        "Another supplier than expected",
+        "The page contradicts the supplier given in intake.",
+        "Choose the right supplier.",
+    ),
+    Status(
+        "bank_account_changed",
+        "Bank account changed",
+        "The printed account differs from the supplier's.",
+        "Confirm the account by calling a number that you already hold, never one from the invoice.",
+        owner="supplier records",
+    ),
+    Status(
+        "possible_duplicate",
+        "Possible duplicate",
+        "An earlier invoice looks like the same bill.",
+        "Compare the two. Reject this one, or mark it as not a duplicate.",
+    ),
+    Status(
+        "missing_po",
+        "No order",
+        "No order is given, or it is not in the export, or it is closed.",
+        "Choose the order, or ask the buyer for one.",
+        owner="purchasing",
+    ),
+    Status(
+        "po_supplier_mismatch",
+        "Another supplier's order",
+        "The order belongs to another supplier.",
+        "Choose the right order or supplier.",
+        owner="purchasing",
+    ),
+    Status(
+        "currency_mismatch",
+        "Another currency",
+        "The currency differs from the order's or from intake.",
+        "Correct the currency, or ask the supplier to bill in the order's.",
+        owner="purchasing",
+    ),
+    Status(
+        "line_not_on_po",
+        "Line not ordered",
+        "A line pairs with no order line, by item code or else by description.",
+        "Correct the line, have the order amended, or ask for a credit note.",
+        owner="purchasing",
+    ),
+    Status(
+        "price_mismatch",
+        "Price differs",
+        "A net unit price differs from the order's.",
+        "Release it if the buyer accepts the price; otherwise ask for a corrected invoice.",
+        owner="purchasing",
+    ),
+    Status(
+        "unexpected_charge",
+        "Unexpected charge",
+        "Shipping or fees are above the order's allowance.",
+        "Release it if the buyer accepts the charge; otherwise ask for a corrected invoice.",
+        owner="purchasing",
+    ),
+    Status(
+        "amount_mismatch",
+        "Amount differs",
+        "The amount differs, up or down, from that of an order that is billed once.",
+        "Release it if the buyer accepts the amount; otherwise ask for a corrected invoice.",
+        owner="purchasing",
+    ),
+    Status(
+        "po_overbilled",
+        "Order overbilled",
+        "With earlier invoices, it bills more than the ordered quantity or amount.",
+        "Have the order raised, or ask for a credit note.",
+        owner="purchasing",
+    ),
+    Status(
+        "awaiting_receipt",
+        "Awaiting goods",
+        "A line that needs a receipt is billed beyond what was received.",
+        "Wait: it clears by itself once the receipt is booked.",
+        owner="goods in",
+    ),
+)
+
+PASSES = (
+    Status("match", "Matches its order", "Cleared against its order."),
+    Status("no_po_required", "No order needed", "Cleared: the supplier needs no order, and none is given."),
+    Status("validated", "Validated", "Cleared: the company has no orders table."),
+)
+
+DECIDED = (
+    Status("exported", "Exported", "Handed to the ERP in a batch. Final."),
+    Status("rejected", "Rejected", "A person decided that it is not to be paid."),
+    Status("released", "Released", "Cleared by a person, for the holds and values that were shown."),
+)
+
+STATUSES = {status.code: status for status in (*DECIDED, *HOLDS, *PASSES)}
+HOLD_CODES = tuple(hold.code for hold in HOLDS)
+CLEARED_CODES = (*(status.code for status in PASSES), "released")

@@ -1,0 +1,53 @@
+"""How a table is declared. Arrow and Spark schemas, checks and the data dictionary all derive from it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+TEXT = pa.string()
+TEXTS = pa.list_(TEXT)
+INTEGER = pa.int64()
+FLAG = pa.bool_()
+DATE = pa.date32()
+# Quantities, unit prices, and amounts in major units. Two of them multiply within Spark's 38 digits once rounded.
+NUMBER = pa.decimal128(24, 6)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pa.DataType
+    description: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    """Starts with what one row is."""
+    key: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(column.name, column.type) for column in self.columns])
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def pick(self, *names: str) -> tuple[Column, ...]:
+        """Columns for another table to share, so that one quantity has one name and one description."""
+        by_name = {column.name: column for column in self.columns}
+        return tuple(by_name[name] for name in names)
+
+    def from_rows(self, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
+        """Columns that a row leaves out are null."""
+        return pa.Table.from_pylist(list(rows), schema=self.schema)
+
+
+def list_of(*columns: Column) -> pa.DataType:
+    return pa.list_(pa.struct([(column.name, column.type) for column in columns]))

@@ -1,0 +1,103 @@
+"""`settings.toml`, validated."""
+
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from invoice_assets.model.errors import UserError
+from invoice_assets.model.invoice import Buyer
+from invoice_assets.model.limits import Limits, OcrMode, ReadOptions
+
+NonNegative = Annotated[Decimal, Field(ge=0)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Tolerance(Section):
+    """Exceeding either limit that is set holds the invoice. With neither set, any difference does."""
+
+    percent: NonNegative | None = None
+    amount: NonNegative | None = None
+
+
+class Tolerances(Tolerance):
+    suppliers: dict[str, Tolerance] = {}
+
+
+class TableSettings(Section):
+    columns: dict[str, str] = {}
+    """Our column's name, to its heading in the file."""
+    decimal_mark: Annotated[str, Field(pattern=r"^[.,]$")] | None = None
+    date_order: Annotated[str, Field(pattern=r"^(DMY|MDY)$")] | None = None
+    currency: str | None = None
+    """For an export that has no currency column."""
+    retired: bool = False
+    """The company no longer has this table, so its absence does not stop a run."""
+
+
+class ReadingSettings(Section):
+    ocr: OcrMode = "auto"
+
+
+class ScheduleSettings(Section):
+    cron: str = "0 6 * * *"
+    timezone: str = "UTC"
+
+
+class EngineSettings(Section):
+    url: Annotated[str, Field(pattern=r"^sc://")] | None = None
+    partitions: Annotated[int, Field(ge=1)] | None = None
+    """How many documents are read at once; by default, one for each core of this machine."""
+
+
+class StorageSettings(Section):
+    url: str | None = None
+    """Where the engine's workers find documents, cached lines and working tables, in place of `output/`."""
+    inbox_url: str | None = None
+
+
+class ModelSettings(Section):
+    """An OpenAI-compatible endpoint for the questions that the vocabulary refuses."""
+
+    url: str
+    name: str
+    api_key_variable: str | None = None
+
+
+class QuestionSettings(Section):
+    model: ModelSettings | None = None
+    row_limit: Annotated[int, Field(ge=1)] = 100_000
+    seconds: Annotated[float, Field(gt=0)] = 30
+
+
+class Settings(Section):
+    company: Buyer = Buyer()
+    tolerances: Tolerances = Tolerances()
+    tables: dict[str, TableSettings] = {}
+    reading: ReadingSettings = ReadingSettings()
+    limits: Limits = Limits()
+    schedule: ScheduleSettings = ScheduleSettings()
+    engine: EngineSettings = EngineSettings()
+    storage: StorageSettings = StorageSettings()
+    questions: QuestionSettings = QuestionSettings()
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.reading.ocr, self.limits)
+
+
+def load_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=Decimal))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path}: {error}") from error
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
+        raise UserError(f"{path}: {problems}") from error

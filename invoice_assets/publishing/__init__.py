@@ -1,0 +1,1 @@
+"""Generations, the report, the workbook and export batches."""

@@ -1,0 +1,1 @@
+"""Questions and read-only SQL on the published tables."""

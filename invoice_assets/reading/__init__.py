@@ -1,0 +1,1 @@
+"""Bytes to positioned lines."""

@@ -1,0 +1,1 @@
+"""What cannot be rebuilt: originals, arrivals, remembered rows, decisions and export batches."""

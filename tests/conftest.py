@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from invoice_assets.model.company import Company
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from invoice_assets.model.engine import spark_session
+
+    with spark_session() as session:
+        yield session
+
+
+@pytest.fixture
+def company(tmp_path):
+    (tmp_path / "company" / "inbox").mkdir(parents=True)
+    return Company.open(tmp_path / "company")
