@@ -28,4 +28,4 @@ class Limits:
 @dataclass(frozen=True)
 class ReadOptions:
     ocr: OcrMode = "auto"
-    limits: Limits = Limits()  # noqa: RUF009 - frozen
+    limits: Limits = Limits()
