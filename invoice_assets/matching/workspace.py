@@ -1,0 +1,79 @@
+"""Where one run's tables are kept between its steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from invoice_assets.model.engine import spark_schema
+from invoice_assets.model.schema import Table
+from invoice_assets.model.settings import Settings
+
+# Sail reads a file's row groups in parallel, but never splits one.
+ROW_GROUP_SIZE = 100_000
+
+
+@dataclass
+class Workspace:
+    """A folder, new for each run, with a sub-folder of Parquet for each table. A table is stored only once."""
+
+    spark: SparkSession
+    settings: Settings
+    url: str
+    """As `Path.as_uri()` gives it, or `s3://bucket/prefix`."""
+    present: frozenset[str] = frozenset()
+    """Names of the optional tables that the company has."""
+    _links: dict[str, list[str]] = field(default_factory=dict, init=False)
+
+    def has(self, table: Table) -> bool:
+        return table.name in self.present
+
+    def read(self, table: Table) -> DataFrame:
+        """A table that was never stored is empty, as Sail writes nothing for a frame without rows."""
+        return self.spark.read.schema(spark_schema(table)).parquet(*self._urls(table.name))
+
+    def write(self, table: Table, frame: DataFrame) -> None:
+        declared = [F.col(column.name).cast(column.dataType).alias(column.name) for column in spark_schema(table)]
+        frame.select(*declared).write.parquet(self._folder(table.name))
+
+    def keep(self, name: str, frame: DataFrame) -> DataFrame:
+        """Computes a frame once for its several uses: Sail has no cache."""
+        frame.write.parquet(self._folder(name))
+        return self.spark.read.schema(frame.schema).parquet(self._folder(name))
+
+    def link(self, table: Table, urls: Sequence[str]) -> None:
+        """From now on the table is read from these Parquet files."""
+        self._links[table.name] = list(urls)
+
+    def put(self, table: Table, rows: pa.Table) -> None:
+        filesystem, folder = _locate(self._folder(table.name))
+        filesystem.makedirs(folder, exist_ok=True)
+        with filesystem.open(f"{folder}/rows.parquet", "wb") as file:
+            pq.write_table(rows.select(table.names).cast(table.schema), file, row_group_size=ROW_GROUP_SIZE)
+
+    def fetch(self, table: Table) -> pa.Table:
+        """The rows are in no particular order."""
+        pieces = [table.schema.empty_table()]
+        for url in self._urls(table.name):
+            filesystem, path = _locate(url)
+            filesystem.invalidate_cache(path)  # the engine writes behind fsspec's back
+            for name in filesystem.find(path):
+                with filesystem.open(name, "rb") as file:
+                    pieces.append(pq.ParquetFile(file).read(table.names).cast(table.schema))
+        return pa.concat_tables(pieces)
+
+    def _urls(self, name: str) -> list[str]:
+        return self._links.get(name) or [self._folder(name)]
+
+    def _folder(self, name: str) -> str:
+        return f"{self.url.rstrip('/')}/{name}/"
+
+
+def _locate(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
+    filesystem, path = fsspec.url_to_fs(url)
+    return filesystem, unquote(path)
