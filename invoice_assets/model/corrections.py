@@ -4,37 +4,47 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
-from invoice_assets.model.invoice import Evidence, Invoice, InvoiceLine
+from invoice_assets.model.invoice import Evidence, Invoice, InvoiceLine, TaxLine
 
-TEXT_FIELDS = ("document_type", "supplier_name", "supplier_tax_id", "invoice_id", "currency")
+TEXT_FIELDS = ("document_type", "supplier_name", "supplier_tax_id", "invoice_id", "currency", "cited_invoice_id")
 DATE_FIELDS = ("invoice_date", "due_date")
-AMOUNT_FIELDS = ("subtotal", "shipping", "fees", "discount", "tax", "gross")
+AMOUNT_FIELDS = ("subtotal", "shipping", "fees", "discount", "tax", "withholding", "rounding", "gross")
 LINE_NUMBER_FIELDS = ("quantity", "unit_price", "amount", "net_amount")
 CORRECTABLE_FIELDS = (*TEXT_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS, "po_ids", "lines")
+SIGNS = {"invoice": 1, "credit_note": -1}
+
+Amounts = TypeVar("Amounts", Invoice, InvoiceLine, TaxLine)
 
 
 def apply_corrections(invoice: Invoice, corrections: Mapping[str, Any]) -> Invoice:
     """Values are as JSON stores them: text, ISO dates, decimal strings, a list of orders, or all the lines.
 
-    A corrected field is no longer in doubt, even if its value stays the same.
+    A corrected field is no longer in doubt, even if its value stays the same. A credit note's amounts come out
+    negative however they were typed, because a lost sign turns a refund into a payment.
     """
+    if not corrections:
+        return invoice
+    values = {name: _parse(name, value) for name, value in corrections.items()}
+    values["document_type"] = _corrected_type(invoice, values)
+    if sign := SIGNS.get(values["document_type"]):
+        invoice = _mirrored(invoice) if _is_opposite(invoice, sign) else invoice
+        values = _signed(values, sign)
     corrected = replace(
         invoice,
-        **{name: _parse(name, value) for name, value in corrections.items()},
+        **values,
         doubts=tuple(doubt for doubt in invoice.doubts if doubt.field not in corrections),
         evidence=invoice.evidence | {name: _evidence(invoice.evidence.get(name)) for name in corrections},
-        has_all_lines=invoice.has_all_lines or bool(corrections.get("lines")),
+        has_all_lines=bool(values["lines"]) if "lines" in values else invoice.has_all_lines,
     )
     if "currency" in corrections:
         corrected = replace(corrected, currency_candidates=())
     if "tax" in corrections:
         corrected = replace(corrected, taxes=())
-    if corrected.error and corrected.invoice_id and corrected.gross is not None:
-        keyed_type = corrected.document_type or ("credit_note" if corrected.gross < 0 else "invoice")
-        corrected = replace(corrected, error=None, document_type=keyed_type)
-    return corrected
+    if "po_ids" in corrections:
+        corrected = replace(corrected, lines=tuple(_on_orders(line, corrected.po_ids) for line in corrected.lines))
+    return replace(corrected, error=_remaining_error(corrected, corrections))
 
 
 def _parse(name: str, value: Any) -> Any:
@@ -47,6 +57,64 @@ def _parse(name: str, value: Any) -> Any:
     if name in DATE_FIELDS:
         return date.fromisoformat(value)
     return Decimal(value) if name in AMOUNT_FIELDS or name in LINE_NUMBER_FIELDS else value
+
+
+def _corrected_type(invoice: Invoice, values: Mapping[str, Any]) -> Any:
+    if values.get("document_type"):
+        return values["document_type"]
+    gross = values.get("gross", invoice.gross)
+    if gross is None or invoice.document_type == "other":
+        return invoice.document_type
+    return "credit_note" if gross < 0 else invoice.document_type or "invoice"
+
+
+def _is_opposite(invoice: Invoice, sign: int) -> bool:
+    return (invoice.gross or invoice.subtotal or _sum_of(invoice.lines)) * sign < 0
+
+
+def _signed(values: Mapping[str, Any], sign: int) -> dict[str, Any]:
+    signed = dict(values)
+    for name in AMOUNT_FIELDS:
+        if name != "rounding" and signed.get(name):  # rounding goes either way on any document
+            signed[name] = abs(signed[name]) * sign
+    if _sum_of(signed.get("lines", ())) * sign < 0:
+        signed["lines"] = _mirrored_lines(signed["lines"])
+    return signed
+
+
+def _sum_of(lines: tuple[InvoiceLine, ...]) -> Decimal:
+    return sum((line.amount or 0 for line in lines), Decimal(0))
+
+
+def _mirrored(invoice: Invoice) -> Invoice:
+    return replace(
+        _negated(invoice, *AMOUNT_FIELDS, "amount_due"),
+        lines=_mirrored_lines(invoice.lines),
+        taxes=tuple(_negated(tax, "base", "amount") for tax in invoice.taxes),
+    )
+
+
+def _mirrored_lines(lines: tuple[InvoiceLine, ...]) -> tuple[InvoiceLine, ...]:
+    return tuple(_negated(line, "quantity", "amount", "net_amount") for line in lines)
+
+
+def _negated(item: Amounts, *names: str) -> Amounts:
+    return replace(item, **{name: -getattr(item, name) for name in names if getattr(item, name)})
+
+
+def _on_orders(line: InvoiceLine, po_ids: tuple[str, ...]) -> InvoiceLine:
+    return line if line.po_id in po_ids else replace(line, po_id=None)
+
+
+def _remaining_error(invoice: Invoice, corrections: Mapping[str, Any]) -> str | None:
+    """Only keying in the number or the total lifts an error: choosing an order says nothing of an unread page."""
+    if invoice.document_type == "other":
+        return None if "document_type" in corrections else invoice.error
+    if not invoice.invoice_id:
+        return invoice.error or "It has no invoice number"
+    if invoice.gross is None:
+        return invoice.error or "It has no total"
+    return None if corrections.keys() & {"invoice_id", "gross"} else invoice.error
 
 
 def _evidence(printed: Evidence | None) -> Evidence:

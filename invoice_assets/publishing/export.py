@@ -1,0 +1,116 @@
+"""Handing cleared invoices to the ERP, once each."""
+
+import shutil
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from invoice_assets.intake.state import stale_inputs
+from invoice_assets.model.company import Company
+from invoice_assets.model.errors import UserError
+from invoice_assets.model.files import write_atomically
+from invoice_assets.model.published_tables import (
+    INVOICE_DETAILS,
+    INVOICE_KEY,
+    INVOICE_LINES,
+    INVOICES,
+    ORDER_USAGE,
+    RECONCILIATION,
+)
+from invoice_assets.model.record_tables import BINDING_KEY, EXPORTS
+from invoice_assets.model.schema import Table
+from invoice_assets.publishing.aggregates import among
+from invoice_assets.publishing.batch_files import batch_files, batch_name
+from invoice_assets.publishing.generations import Generation, current_generation
+from invoice_assets.records import batches, decision_log
+from invoice_assets.records.batches import Batch
+from invoice_assets.records.database import transaction
+from invoice_assets.records.decisions import decisions_digest
+
+
+class StaleReportError(UserError):
+    def __init__(self, changed: list[str]) -> None:
+        super().__init__(
+            f"The report is out of date, so nothing was exported. Changed since: {', '.join(changed)}. "
+            "Run the checks again (`invoice-assets run`), then export."
+        )
+
+
+def export_cleared(company: Company, made_by: str) -> list[Batch]:
+    """The batches whose files this call wrote: a new one, and any that a stopped export left without files.
+
+    A batch is recorded before its files are written, so no file ever holds an invoice that is not on record.
+    """
+    with company.lock():
+        _record_batch(company, made_by)
+        unwritten = [batch for batch in batches.list_batches(company) if not (batch.is_written or batch.voided_at)]
+        for batch in unwritten:
+            write_batch(company, batch.number)
+            batches.mark_written(company, batch.number)
+        return unwritten
+
+
+def write_batch(company: Company, number: int, folder: Path | None = None) -> list[Path]:
+    """From the frozen invoices, so the rows are the same whatever has changed since."""
+    files = batch_files(company, number)
+    folder = folder or batch_folder(company, number)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            write_atomically(folder / name, content())
+    except OSError as error:
+        raise UserError(f"Batch {number} cannot be written to {folder}: {error.strerror}.") from error
+    return [folder / name for name in files]
+
+
+def void_batch(company: Company, number: int, *, made_by: str, reason: str) -> None:
+    if not reason.strip():
+        raise UserError("Voiding a batch needs a reason: it is kept with the batch.")
+    with company.lock():
+        batches.live_batch(company, number)
+        # The files go first. Left beside a later batch of the same invoices, they could be imported too.
+        if batch_folder(company, number).exists():
+            shutil.rmtree(batch_folder(company, number))
+        batches.mark_void(company, number, made_by=made_by, reason=reason.strip())
+
+
+def batch_folder(company: Company, number: int) -> Path:
+    return company.records / "batches" / batch_name(number)
+
+
+def _record_batch(company: Company, made_by: str) -> None:
+    decisions = decisions_digest(company)
+    generation = current_generation(company)
+    if changed := stale_inputs(company, generation):
+        raise StaleReportError(changed)
+    cleared = _cleared_invoices(generation)
+    with transaction(company, batches.SCHEMA + decision_log.SCHEMA, write=True) as connection:
+        # Decisions do not wait for the company's lock, so one may have been made since the check above.
+        if decision_log.log_digest(connection) != decisions:
+            raise StaleReportError(["decisions"])
+        batches.add_batch(connection, cleared, made_by)
+
+
+def _cleared_invoices(generation: Generation) -> pa.Table:
+    documents = generation.read(RECONCILIATION, [*BINDING_KEY, "part", "is_cleared"])
+    cleared = documents.filter(documents["is_cleared"]).sort_by([(name, "ascending") for name in INVOICE_KEY])
+
+    def by_invoice(table: Table, columns: list[str]) -> dict[tuple[str, int], list[dict[str, Any]]]:
+        grouped = defaultdict(list)
+        for row in among(generation.read(table, columns), "document_id", cleared["document_id"]).to_pylist():
+            grouped[row["document_id"], row["part"]].append(row)
+        return grouped
+
+    invoices = by_invoice(INVOICES, INVOICES.names)
+    details = by_invoice(INVOICE_DETAILS, [*INVOICE_KEY, "cited_invoice_id", "delivery_ids", "billing_period"])
+    lines = by_invoice(INVOICE_LINES, INVOICE_LINES.names)
+    usage = by_invoice(ORDER_USAGE, ORDER_USAGE.names)
+
+    def frozen(row: dict[str, Any]) -> dict[str, Any]:
+        key = row["document_id"], row["part"]
+        nested = {"lines": sorted(lines[key], key=lambda line: line["line"]), "usage": usage[key]}
+        return row | invoices[key][0] | details[key][0] | nested
+
+    return EXPORTS.from_rows(map(frozen, cleared.to_pylist()))

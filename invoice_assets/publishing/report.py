@@ -1,0 +1,33 @@
+"""The report: one HTML file that needs no network, and a workbook of the same tables."""
+
+from datetime import datetime
+
+from invoice_assets.publishing.generations import REPORT, WORKBOOK, Generation
+from invoice_assets.publishing.report_sheets import report_sheets
+from invoice_assets.publishing.sheets import Sheet, workbook_bytes
+from invoice_assets.publishing.summary import Summary, summarize
+from invoice_assets.publishing.templating import template_environment
+
+
+def write_report(generation: Generation, previous: Generation | None) -> None:
+    summary = summarize(generation)
+    sheets = report_sheets(generation, previous, summary)
+    published_at = datetime.fromisoformat(generation.published_at).astimezone()
+    template = template_environment().get_template("report.html")
+    page = template.render(summary=summary, sheets=sheets, published_at=published_at, number=generation.number)
+    (generation.path / REPORT).write_text(page, encoding="utf-8")
+    (generation.path / WORKBOOK).write_bytes(workbook_bytes([_overview(summary, published_at), *sheets.values()]))
+
+
+def _overview(summary: Summary, published_at: datetime) -> Sheet:
+    rows = [
+        ("Published", published_at),
+        ("Documents", summary.document_count),
+        ("Cleared", summary.cleared_count),
+        ("Held", summary.held_count),
+        ("Exported", summary.statuses.get("exported", 0)),
+        ("Rejected", summary.statuses.get("rejected", 0)),
+        ("Cleared without a touch, %", summary.untouched_pct),
+        ("Bad rows in the tables", summary.problem_count),
+    ]
+    return Sheet("Overview", ("Figure", "Value"), rows, "Cleared means that the checks passed, not approval to pay.")

@@ -1,0 +1,71 @@
+"""What the report and the review page share: templates, and how values are shown."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from numbers import Number
+from typing import Any, NamedTuple
+
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from invoice_assets.model.holds import STATUSES
+from invoice_assets.model.money import format_money
+from invoice_assets.publishing.sheets import Bars, Sheet, plain_number
+from invoice_assets.publishing.summary import counted
+
+
+class Bar(NamedTuple):
+    label: Any
+    value: Any
+    width_pct: float
+
+
+def template_environment(*loaders: BaseLoader) -> Environment:
+    environment = Environment(
+        loader=ChoiceLoader([*loaders, PackageLoader("invoice_assets.publishing")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: "" if value is None else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"shown": shown, "money": format_money, "plain": _plain, "counted": counted}
+    environment.globals |= {"bars_of": bars_of, "cell_kinds": cell_kinds, "statuses": STATUSES}
+    return environment
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Decimal):
+        return f"{value:,f}"
+    if isinstance(value, int | float):
+        return f"{value:,}"
+    if isinstance(value, datetime):
+        return f"{value.astimezone():%Y-%m-%d %H:%M}"
+    return "" if value is None else str(value)
+
+
+def bars_of(sheet: Sheet, chart: Bars) -> list[Bar]:
+    rows = sheet.rows[chart.start : chart.start + chart.count]
+    sizes = [abs(float(row[chart.value_column] or 0)) for row in rows]
+    longest = max(sizes, default=0) or 1
+    return [
+        Bar(row[chart.label_column], row[chart.value_column], round(100 * size / longest, 1))
+        for row, size in zip(rows, sizes, strict=True)
+    ]
+
+
+def cell_kinds(sheet: Sheet) -> list[str]:
+    """The style of each column: numbers line up on the right, and short values are not wrapped."""
+    return [_kind([row[column] for row in sheet.rows]) for column in range(len(sheet.headings))]
+
+
+def _kind(cells: Sequence[Any]) -> str:
+    if any(isinstance(cell, Number) and not isinstance(cell, bool) for cell in cells):
+        return "number"
+    return "short" if all(len(str(cell)) <= 26 for cell in cells) else "text"
+
+
+def _plain(number: Decimal | None, at_least_digits: int = 0) -> str:
+    return "" if number is None else shown(plain_number(number, at_least_digits))

@@ -1,0 +1,105 @@
+"""The log of what people decided. Entries are only ever added: an undo is an entry too."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.errors import UserError
+from invoice_assets.records import batches
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.database import transaction
+
+Action = Literal["correct", "supplier", "order", "release", "reject", "not_duplicate", "withdraw", "undo"]
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS decisions (
+    number INTEGER PRIMARY KEY,
+    made_at TEXT NOT NULL,
+    made_by TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    action TEXT NOT NULL,
+    document_id TEXT NOT NULL,
+    sha256 TEXT,
+    first_page INTEGER,
+    last_page INTEGER,
+    details TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS decisions_by_document ON decisions (document_id);
+CREATE TRIGGER IF NOT EXISTS decisions_are_not_changed BEFORE UPDATE ON decisions
+BEGIN SELECT RAISE(ABORT, 'Decisions are only added'); END;
+CREATE TRIGGER IF NOT EXISTS decisions_are_not_deleted BEFORE DELETE ON decisions
+BEGIN SELECT RAISE(ABORT, 'Decisions are only added'); END;
+"""
+
+
+@dataclass(frozen=True)
+class Decision:
+    number: int
+    made_at: datetime
+    made_by: str
+    reason: str
+    action: Action
+    binding: Binding
+    details: Mapping[str, Any]
+
+
+def append_decision(
+    company: Company, binding: Binding, action: Action, details: Mapping[str, Any], *, made_by: str, reason: str
+) -> Decision:
+    if not made_by.strip() or not reason.strip():
+        raise UserError("A decision needs a name and a reason: both are kept with it.")
+    with transaction(company, SCHEMA + batches.SCHEMA, write=True) as connection:
+        if batch := batches.batch_holding(connection, binding):
+            raise UserError(f"{binding.document_id} was exported in batch {batch}. Void the batch to change it.")
+        now = datetime.now(UTC).isoformat()
+        added = connection.execute(
+            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (now, made_by.strip(), reason.strip(), action, *binding, json.dumps(details)),
+        )
+        return _decision(connection.execute("SELECT * FROM decisions WHERE number = ?", (added.lastrowid,)).fetchone())
+
+
+def read_decisions(company: Company, *, after: int = 0) -> list[Decision]:
+    return _select(company, "number > ?", after)
+
+
+def decisions_on(company: Company, document_id: str) -> list[Decision]:
+    return _select(company, "document_id = ?", document_id)
+
+
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
+    undone = {decision.details["number"] for decision in decisions if decision.action == "undo"}
+    return [decision for decision in decisions if decision.action != "undo" and decision.number not in undone]
+
+
+def log_digest(connection: sqlite3.Connection) -> str:
+    """The last entry's number and digest. The digest tells a restored log from the one that it replaced."""
+    last = connection.execute("SELECT * FROM decisions ORDER BY number DESC LIMIT 1").fetchone()
+    return f"{last['number']}:{hashlib.sha256(json.dumps(tuple(last)).encode()).hexdigest()}" if last else "0:"
+
+
+def last_number(digest: str) -> int:
+    return int(digest.partition(":")[0])
+
+
+def _select(company: Company, condition: str, value: str | int) -> list[Decision]:
+    with transaction(company, SCHEMA) as connection:
+        rows = connection.execute(f"SELECT * FROM decisions WHERE {condition} ORDER BY number", (value,))
+        return [_decision(row) for row in rows]
+
+
+def _decision(row: Mapping[str, Any]) -> Decision:
+    return Decision(
+        row["number"],
+        datetime.fromisoformat(row["made_at"]),
+        row["made_by"],
+        row["reason"],
+        row["action"],
+        Binding.of(row),
+        json.loads(row["details"]),
+    )
