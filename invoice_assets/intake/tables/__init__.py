@@ -1,0 +1,1 @@
+"""The company's tables, read as ERPs and people save them."""

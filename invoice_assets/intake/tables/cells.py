@@ -1,0 +1,156 @@
+"""Reads the cells that hold words: identifiers, names, currencies and choices."""
+
+import re
+import unicodedata
+from datetime import date
+from decimal import Decimal
+from functools import cache
+
+from invoice_assets.intake.tables.sheets import Cell
+from invoice_assets.model.money import currency_digits
+
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|NV|BEZUG!|WERT!|#+)")
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+PLACEHOLDERS = frozenset({"-", "--", "–", "—", "n/a", "n.a.", "null", "none", "- none -", "nan", "(blank)", "\\n"})
+# How exports stop a spreadsheet from taking an identifier for a number.
+KEPT_AS_TEXT = re.compile(r'="(.*)"|\'(\d.*)|(\d+)\.0')
+ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
+WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0*)?")
+SPREADSHEET_DIGITS = 15
+
+CURRENCY_NAMES = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "BRITISH POUND": "GBP", "USA": "USD", "RMB": "CNY"}
+FLAGS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "x", "✓", "wahr", "ja", "vrai", "oui", "sí", "si"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "falsch", "nein", "faux", "non", "nee"), False),
+}
+OPEN_STATUSES = (
+    "open, open order, active, approved, authorised, authorized, confirmed, released, issued, ordered, purchase, "
+    "purchase order, locked, done, backorder, received, fully received, partially received, delivered, partial, "
+    "partially billed, partially invoiced, pending receipt, pending bill, pending billing, "
+    "pending billing/partially received, to receive and bill, to receive, to bill"
+)
+CLOSED_STATUSES = (
+    "closed, completed, billed, fully billed, invoiced, cancelled, canceled, cancel, deleted, void, voided, "
+    "draft, rfq, rfq sent, to approve, submitted, awaiting approval, pending approval, pending supervisor approval, "
+    "rejected, rejected by supervisor, on hold, blocked"
+)
+IS_CLOSED = {**dict.fromkeys(OPEN_STATUSES.split(", "), False), **dict.fromkeys(CLOSED_STATUSES.split(", "), True)}
+
+
+class BadCell(ValueError):
+    """Its message continues a sentence that starts with the column and the value."""
+
+
+def clean(cell: Cell) -> str:
+    """The cell as a person sees it."""
+    if not isinstance(cell, str):
+        return f"{cell:f}" if isinstance(cell, Decimal) else cell.isoformat()
+    if not (cell.isascii() and cell.isprintable()):
+        cell = unicodedata.normalize("NFC", INVISIBLE.sub("", cell))
+    text = " ".join(cell.split())
+    if text.startswith("#") and SPREADSHEET_ERROR.fullmatch(text):
+        raise BadCell("is a spreadsheet error")
+    return text
+
+
+def plain(cell: Cell) -> str:
+    """As `clean`, with full-width and other variant characters made ordinary."""
+    return unicodedata.normalize("NFKC", clean(cell))
+
+
+def is_placeholder(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell.strip().lower() in PLACEHOLDERS
+
+
+def read_id(cell: Cell) -> str:
+    if isinstance(cell, date):
+        raise BadCell("was turned into a date by a spreadsheet; format the column as text and enter it again")
+    text = plain(cell)
+    if ROUNDED_BY_SPREADSHEET.fullmatch(text) or (isinstance(cell, Decimal) and cell.adjusted() >= SPREADSHEET_DIGITS):
+        raise BadCell("lost digits in a spreadsheet; format the column as text and enter it again")
+    guarded = KEPT_AS_TEXT.fullmatch(text)
+    return (guarded[1] or guarded[2] or guarded[3] or "") if guarded else text
+
+
+def read_order_number(cell: Cell) -> str:
+    """NetSuite writes a link to an order as `Purchase Order #PO1041`."""
+    return read_id(cell).removeprefix("Purchase Order #")
+
+
+def read_line(cell: Cell) -> str:
+    """`00010`, `10` and `10.0` are one line."""
+    text = plain(cell)
+    if re.fullmatch(r"\d(?:\.\d+)?[eE]\+?0?\d", text):
+        text = f"{Decimal(text):f}"
+    whole = WHOLE_NUMBER.fullmatch(text := read_id(cell if isinstance(cell, date) else text))
+    return (whole[1].lstrip("0") or "0") if whole else text
+
+
+def read_path(cell: Cell) -> str:
+    """Spaces inside a file's name count."""
+    text = unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) and clean(cell) else clean(cell)
+    return text.replace("\\", "/").removeprefix("./")
+
+
+def read_names(cell: Cell) -> tuple[str, ...]:
+    return _split(cell, r"[;|\r\n]")
+
+
+def read_accounts(cell: Cell) -> tuple[str, ...]:
+    read_id(cell)
+    return tuple(re.sub(r"^IBAN:?|\s", "", plain(account).upper()) for account in _split(cell, r"[;,|\r\n]"))
+
+
+def _split(cell: Cell, separator: str) -> tuple[str, ...]:
+    parts = re.split(separator, cell) if isinstance(cell, str) else [cell]
+    return tuple(dict.fromkeys(text for part in parts if (text := clean(part))))
+
+
+def read_currency(cell: Cell) -> str:
+    text = plain(cell).upper().rstrip(".")
+    code = re.sub(r"^([A-Z]{3}) ?[-:(].*", r"\1", text)  # `EUR - Euro`
+    if code in currency_digits():
+        return code
+    if text not in _currencies_by_name():
+        raise BadCell("is not an ISO 4217 code, such as USD")
+    return _currencies_by_name()[text]
+
+
+@cache
+def _currencies_by_name() -> dict[str, str]:
+    from iso4217 import Currency
+
+    names = {currency.currency_name.upper(): currency.code for currency in Currency if currency.exponent is not None}
+    return names | CURRENCY_NAMES
+
+
+def keyword(cell: Cell) -> str:
+    return plain(cell).casefold().rstrip(".")
+
+
+def read_flag(cell: Cell) -> bool:
+    flag = FLAGS.get(keyword(cell).removesuffix(".0"))
+    if flag is None:
+        raise BadCell("is neither true nor false")
+    return flag
+
+
+def read_deletion_mark(cell: Cell) -> bool:
+    """SAP marks a line with L when it is deleted and S when it is blocked."""
+    return FLAGS.get(keyword(cell), True)
+
+
+def read_billing(cell: Cell) -> str:
+    if keyword(cell) not in ("single", "partial"):
+        raise BadCell("is neither single nor partial")
+    return keyword(cell)
+
+
+def read_order_status(cell: Cell) -> bool:
+    """Whether the order takes no invoices."""
+    if keyword(cell) not in IS_CLOSED:
+        raise BadCell(
+            'is not known to mean open or closed; to ignore this column, set columns.status = "" '
+            "under [tables.purchase_orders] in settings.toml"
+        )
+    return IS_CLOSED[keyword(cell)]

@@ -1,0 +1,191 @@
+"""The columns that each table's file may have. Reading, the templates and the manual all derive from this."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from invoice_assets.model import input_tables
+from invoice_assets.model.schema import Table
+
+
+class Kind(Enum):
+    """How a cell is read."""
+
+    ID = auto()
+    ORDER_NUMBER = auto()
+    LINE = auto()
+    TEXT = auto()
+    PATH = auto()
+    NAMES = auto()
+    ACCOUNTS = auto()
+    CURRENCY = auto()
+    QUANTITY = auto()
+    MONEY = auto()
+    DATE = auto()
+    FLAG = auto()
+    BILLING = auto()
+    ORDER_STATUS = auto()
+    DELETION_MARK = auto()
+
+
+@dataclass(frozen=True)
+class InputColumn:
+    name: str
+    kind: Kind
+    description: str
+    is_required: bool = False
+
+
+@dataclass(frozen=True)
+class InputTable:
+    name: str
+    description: str
+    stored_as: Table
+    columns: tuple[InputColumn, ...]
+    export_columns: tuple[InputColumn, ...]
+    """What ERP exports give besides. Reading folds these into the columns above."""
+    examples: tuple[str, ...]
+    """CSV rows, in the order of `columns`."""
+    needs_one_of: tuple[str, ...] = ()
+
+    @property
+    def by_name(self) -> dict[str, InputColumn]:
+        return {column.name: column for column in (*self.columns, *self.export_columns)}
+
+    @property
+    def required(self) -> list[str]:
+        return [column.name for column in self.columns if column.is_required]
+
+
+SUPPLIER = InputColumn("supplier_id", Kind.ID, "The supplier's ID, or its name where the export has no ID", True)
+CURRENCY = InputColumn("currency", Kind.CURRENCY, "ISO 4217 code, such as EUR", True)
+ORDER = InputColumn("po_id", Kind.ORDER_NUMBER, "Order number", True)
+BILLED_ORDER = InputColumn("po_id", Kind.ORDER_NUMBER, "The order that it bills")
+INVOICE_NUMBER = InputColumn("invoice_id", Kind.ID, "The supplier's invoice number", True)
+INVOICE_TOTAL = InputColumn("gross_amount", Kind.MONEY, "Total with tax; negative for a credit", True)
+INVOICE_DATE = InputColumn("invoice_date", Kind.DATE, "Invoice date")
+ENTITY = InputColumn("entity", Kind.ID, "Buying company. An order number that two of them use is a conflict")
+
+SUPPLIERS = InputTable(
+    "suppliers",
+    "One row per supplier.",
+    input_tables.SUPPLIERS,
+    (
+        InputColumn("supplier_id", Kind.ID, "The supplier's ID in the ERP", True),
+        InputColumn("name", Kind.TEXT, "Name", True),
+        InputColumn("aliases", Kind.NAMES, "Other names that it bills under; separate them with semicolons"),
+        InputColumn("tax_id", Kind.ID, "VAT or other tax ID"),
+        InputColumn("iban", Kind.ACCOUNTS, "Its known bank accounts; separate them with semicolons"),
+        InputColumn("currency", Kind.CURRENCY, "The currency that it bills in; settles a bare $"),
+        InputColumn("po_required", Kind.FLAG, "Whether its invoices need an order. Default: true"),
+    ),
+    (),
+    (
+        "S-100,Example Fasteners Ltd,Example Fixings; EFL Trade,GB123456782,GB82 WEST 1234 5698 7654 32,GBP,true",
+        "S-200,Example Power Inc,,,,USD,false",
+    ),
+)
+
+PURCHASE_ORDERS = InputTable(
+    "purchase_orders",
+    "One row per order line, or one row for an order that has only an amount.",
+    input_tables.PURCHASE_ORDERS,
+    (
+        ORDER,
+        SUPPLIER,
+        CURRENCY,
+        InputColumn("line", Kind.LINE, "Line number. Default: the order's rows are counted from 1"),
+        InputColumn("item_code", Kind.ID, "Item code"),
+        InputColumn("description", Kind.TEXT, "Description. A line needs this or an item code"),
+        InputColumn("quantity", Kind.QUANTITY, "Quantity ordered"),
+        InputColumn("unit_price", Kind.MONEY, "Price of one unit without tax"),
+        InputColumn("receipt_required", Kind.FLAG, "Whether the line needs a goods receipt. Default: true"),
+        InputColumn("net_amount", Kind.MONEY, "Amount without tax of an order that has no lines"),
+        InputColumn("gross_amount", Kind.MONEY, "Amount with tax of an order that has no lines"),
+        InputColumn("billing", Kind.BILLING, "For an order without lines: single (the default) or partial"),
+        InputColumn("shipping_allowance", Kind.MONEY, "Shipping and fees allowed on the whole order. Default: 0"),
+        InputColumn("is_closed", Kind.FLAG, "Whether it takes no more invoices. Default: false"),
+    ),
+    (
+        InputColumn("price_unit", Kind.QUANTITY, "How many units the price is for"),
+        InputColumn("discount_percent", Kind.QUANTITY, "Discount on the line's price"),
+        InputColumn("line_amount", Kind.MONEY, "Amount of the line. It sets the price where the two disagree"),
+        InputColumn("tax_treatment", Kind.TEXT, "Inclusive, where the line's price and amount include tax"),
+        InputColumn("line_tax", Kind.MONEY, "Tax of the line, taken off where it is included"),
+        InputColumn("received_quantity", Kind.QUANTITY, "Quantity received so far"),
+        InputColumn("undelivered_quantity", Kind.QUANTITY, "Quantity still to be delivered"),
+        InputColumn("status", Kind.ORDER_STATUS, "The ERP's status. Draft, cancelled and fully billed mean closed"),
+        InputColumn("is_deleted", Kind.DELETION_MARK, "Marks a deleted or blocked line"),
+        ENTITY,
+    ),
+    (
+        "PO-1001,S-100,GBP,1,B-0840,Hex bolt M8 x 40,500,0.12,true,,,,15.00,false",
+        "PO-1001,S-100,GBP,2,,Fitting on site,4,55.00,false,,,,15.00,false",
+        "PO-1002,S-200,USD,,,,,,,12000.00,,partial,,false",
+    ),
+    needs_one_of=("unit_price", "line_amount", "net_amount", "gross_amount"),
+)
+
+GOODS_RECEIPTS = InputTable(
+    "goods_receipts",
+    "One row per receipt or return of an order line.",
+    input_tables.GOODS_RECEIPTS,
+    (
+        ORDER,
+        InputColumn("line", Kind.LINE, "Line of the order", True),
+        InputColumn("quantity", Kind.QUANTITY, "Quantity received; negative for a return", True),
+        InputColumn("receipt_date", Kind.DATE, "Day of receipt"),
+    ),
+    (
+        InputColumn("type", Kind.TEXT, "Movement type. A return or reversal is negative, whatever its sign"),
+        ENTITY,
+    ),
+    ("PO-1001,1,520,2026-03-02", "PO-1001,1,-20,2026-03-04"),
+)
+
+POSTED_INVOICES = InputTable(
+    "posted_invoices",
+    "The ERP's bill register: one row per bill or credit already posted.",
+    input_tables.POSTED_INVOICES,
+    (SUPPLIER, INVOICE_NUMBER, CURRENCY, INVOICE_TOTAL, INVOICE_DATE, BILLED_ORDER),
+    (
+        InputColumn("ledger_amount", Kind.MONEY, "In place of gross_amount, where bills are negative"),
+        InputColumn("type", Kind.TEXT, "Document type. A credit is negative, whatever its sign; payments are skipped"),
+    ),
+    ("S-100,INV-20417,GBP,336.00,2026-02-16,PO-0987", "S-100,CN-311,GBP,-24.00,2026-02-20,PO-0987"),
+)
+
+INVOICES = InputTable(
+    "invoices",
+    "One row per invoice that is already data. These pass through the same rules as documents.",
+    input_tables.STRUCTURED_INVOICES,
+    (
+        InputColumn("document_id", Kind.ID, "Your name for the row; it must stay the same", True),
+        SUPPLIER,
+        CURRENCY,
+        INVOICE_NUMBER,
+        INVOICE_TOTAL,
+        BILLED_ORDER,
+        INVOICE_DATE,
+    ),
+    (),
+    ("edi-0001,S-200,USD,88213,1080.00,PO-1002,2026-03-31",),
+)
+
+INTAKE = InputTable(
+    "intake",
+    "One row per document about which something is known beforehand.",
+    input_tables.INTAKE,
+    (
+        InputColumn("file", Kind.PATH, "Path inside the inbox", True),
+        InputColumn("document_id", Kind.PATH, "Your name for the document. Default: its path"),
+        InputColumn("supplier_id", Kind.ID, "The supplier. A page that contradicts it is held"),
+        InputColumn("po_id", Kind.ORDER_NUMBER, "The order. It replaces a printed one"),
+        InputColumn("currency", Kind.CURRENCY, "Settles a bare $. A page that contradicts it is held"),
+    ),
+    (),
+    ("march/scan-0042.pdf,scan-0042,S-100,PO-1001,GBP",),
+)
+
+INPUT_TABLES = {
+    table.name: table for table in (SUPPLIERS, PURCHASE_ORDERS, GOODS_RECEIPTS, POSTED_INVOICES, INVOICES, INTAKE)
+}

@@ -1,0 +1,131 @@
+"""Finds a table's header among titles and notes, and which cell of a row holds which column."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from invoice_assets.intake.tables.columns import InputTable
+from invoice_assets.intake.tables.layouts import COMMON, GROUP_HEADING, LAYOUTS, Layout
+from invoice_assets.intake.tables.sheets import Cell, Sheet
+from invoice_assets.model.errors import UserError
+from invoice_assets.model.settings import TableSettings
+
+SEARCHED_ROWS = 100
+STAND_INS = {"gross_amount": "ledger_amount"}
+TRAILING_UNIT = re.compile(r"\s*[(\[](?:[$€£¥]|required|optional)[)\]]$")
+
+
+@dataclass(frozen=True)
+class Header:
+    sheet: Sheet
+    row: int
+    cells: Sequence[Cell]
+    layout: Layout
+    positions: dict[str, int]
+    missing: list[str]
+
+    @property
+    def rank(self) -> tuple[int, int, int]:
+        is_known = bool(self.positions)
+        return -len(self.missing), len(set(self.positions.values())), 0 if is_known else len(self.headings)
+
+    @property
+    def headings(self) -> list[str]:
+        return [heading for cell in self.cells if (heading := str(cell).strip())]
+
+
+def find_header(file: str, table: InputTable, sheets: list[Sheet], settings: TableSettings) -> Header | None:
+    """None for a file with nothing in it."""
+    best_of_each = [
+        header
+        for sheet in sheets
+        if (header := max(_readings(table, sheet, settings), key=lambda header: header.rank, default=None))
+    ]
+    if not best_of_each:
+        return None
+    header = max(best_of_each, key=lambda header: header.rank)
+    if header.missing:
+        raise UserError(_describe_missing(file, table, header, settings))
+    worksheets = [other.sheet.name for other in best_of_each if other.sheet.name and not other.missing]
+    if len(worksheets) > 1:
+        raise UserError(f"{file} has this table on several sheets: {', '.join(worksheets)}. Put all rows on one.")
+    return header
+
+
+def _readings(table: InputTable, sheet: Sheet, settings: TableSettings) -> Iterator[Header]:
+    """Each of the first rows, taken as the header of each layout that it could be."""
+    # Quotation marks may be wrong only under this delimiter. If it is chosen, reading the rows says so.
+    with suppress(UserError):
+        for row, cells in enumerate(islice(sheet.rows(), SEARCHED_ROWS), start=1):
+            keys = [_key(str(cell)) for cell in cells]
+            if not any(str(cell).strip() for cell in cells):
+                continue
+            if not keys[0]:
+                keys[0] = _key(GROUP_HEADING)
+            for layout in _layouts(table, keys):
+                positions = _positions(table, layout, keys, settings)
+                yield Header(sheet, row, cells, layout, positions, _missing(table, positions, settings))
+
+
+def _layouts(table: InputTable, keys: list[str]) -> Iterator[Layout]:
+    yield COMMON
+    for layout in LAYOUTS[table.name]:
+        if any(_key(heading) in keys for heading in layout.headings_of(next(iter(layout.headings)))):
+            yield layout
+
+
+def _positions(table: InputTable, layout: Layout, keys: list[str], settings: TableSettings) -> dict[str, int]:
+    """Settings come first, then our own names, the ERP's headings and the common ones."""
+    unmapped = [name for name in table.by_name if name not in settings.columns]
+    sources = (
+        {name: [heading] for name, heading in settings.columns.items() if heading},
+        {name: [name] for name in unmapped},
+        {name: layout.headings_of(name) for name in unmapped if layout is not COMMON},
+    )
+    positions: dict[str, int] = {}
+    for source in sources:
+        # One source may give a heading to two columns, as when a supplier's name is also its ID.
+        taken = set(positions.values())
+        for name, headings in source.items():
+            _claim(positions, name, headings, keys, taken)
+    for name in unmapped:
+        _claim(positions, name, COMMON.headings_of(name), keys, set(positions.values()))
+    return positions
+
+
+def _claim(positions: dict[str, int], name: str, headings: list[str], keys: list[str], taken: set[int]) -> None:
+    for key in map(_key, headings):
+        if key in keys and keys.index(key) not in taken:
+            positions.setdefault(name, keys.index(key))
+
+
+def _missing(table: InputTable, positions: dict[str, int], settings: TableSettings) -> list[str]:
+    given = {*positions, *(["currency"] if settings.currency else [])}
+    needed = dict.fromkeys([*table.required, *(name for name, heading in settings.columns.items() if heading)])
+    missing = [name for name in needed if name not in given and STAND_INS.get(name) not in given]
+    if table.needs_one_of and given.isdisjoint(table.needs_one_of):
+        missing.append(" or ".join(table.needs_one_of))
+    return missing
+
+
+def _describe_missing(file: str, table: InputTable, header: Header, settings: TableSettings) -> str:
+    wanted = [f'{name} ("{settings.columns[name]}")' if name in settings.columns else name for name in header.missing]
+    found = ", ".join(repr(heading[:40]) for heading in header.headings[:60])
+    fix = f'columns.{header.missing[0].split()[0]} = "its heading"'
+    if header.missing == ["currency"]:
+        fix += ', or currency = "EUR" if all rows have one currency,'
+    return (
+        f"{file} has no column for {'; '.join(wanted)}. Row {header.row} has: {found}. "
+        f"Add the column, or set {fix} under [tables.{table.name}] in settings.toml."
+    )
+
+
+@lru_cache(maxsize=4096)
+def _key(heading: str) -> str:
+    """Letter case, spaces and punctuation do not tell headings apart."""
+    text = TRAILING_UNIT.sub("", unicodedata.normalize("NFKC", heading).casefold().strip())
+    return re.sub(r"[^\w%#]|_", "", text)

@@ -1,0 +1,93 @@
+"""Reads quantities and amounts, however the file's locale writes them."""
+
+import re
+from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
+
+from invoice_assets.intake.tables.cells import BadCell, plain
+from invoice_assets.intake.tables.sheets import Cell
+from invoice_assets.model.money import currency_digits
+from invoice_assets.model.schema import NUMBER
+
+SMALLEST = Decimal(1).scaleb(-NUMBER.scale)
+TOO_LARGE = Decimal(10) ** (NUMBER.precision - NUMBER.scale) - 1
+
+SIMPLE = re.compile(r"-?\d{1,15}(\.\d\d?)?", re.ASCII)
+PARTS = re.compile(r"(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][+-]?\d{1,2})?)(?P<after>\D*)")
+SIGNS = re.compile(r"-|\(|\bCR\b", re.IGNORECASE)
+SYMBOL = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩]|kr\.?|zł|Kč")
+SYMBOL_CURRENCIES = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD"}
+UNITS = re.compile(r"%|(?:pcs?|pieces?|ea|each|units?|stk?|kg|g|t|lbs?|m|ft|l|h|hrs?|hours?|days?)\.?", re.IGNORECASE)
+
+
+def _written_with(mark: str, group: str) -> re.Pattern[str]:
+    # Groups of two before the last are Indian: 12,34,567.
+    grouped = rf"[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    return re.compile(rf"(?:{grouped}|\d*)(?:[{mark}]\d+)?|\d+(?:[{mark}]\d+)?[eE][+-]?\d+")
+
+
+FORMATS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
+
+
+class Readings(NamedTuple):
+    """What a cell means under each decimal mark. None where it cannot be written so."""
+
+    with_point: Decimal | None
+    with_comma: Decimal | None
+
+
+def read_quantity(cell: Cell) -> Readings:
+    readings, label = _read(cell)
+    if label and not UNITS.fullmatch(label):
+        raise BadCell("is not a number")
+    return readings
+
+
+def read_money(cell: Cell) -> Readings:
+    readings, label = _read(cell)
+    if label and not SYMBOL.fullmatch(label) and label not in currency_digits():
+        raise BadCell("is not an amount")
+    return readings
+
+
+def currency_beside(cell: Cell) -> str | None:
+    """The currency that an amount's own code or symbol leaves no doubt of."""
+    if not isinstance(cell, str) or SIMPLE.fullmatch(cell):
+        return None
+    try:
+        _, label = _read(cell)
+    except BadCell:
+        return None
+    return label if label in currency_digits() else SYMBOL_CURRENCIES.get(label)
+
+
+def stored(number: Decimal) -> Decimal:
+    if not number.is_finite() or abs(number) >= TOO_LARGE:
+        raise BadCell("is too large")
+    return number.quantize(SMALLEST, ROUND_HALF_UP)
+
+
+def _read(cell: Cell) -> tuple[Readings, str]:
+    """Also gives the unit or currency that is written beside the number."""
+    if isinstance(cell, Decimal):
+        return Readings(stored(cell), stored(cell)), ""
+    if isinstance(cell, str) and (simple := SIMPLE.fullmatch(cell)):
+        number = Decimal(cell)
+        return Readings(number, None if simple[1] else number), ""
+    text = plain(cell).replace("−", "-").replace("–", "-").replace("’", "'")
+    parts = PARTS.fullmatch(text.removeprefix("'"))
+    if not parts:
+        raise BadCell("is not a number")
+    around = f"{parts['before']} {parts['after']}"
+    signs = len(SIGNS.findall(around))
+    readings = Readings(*(_value(parts["digits"], mark, is_negative=signs > 0) for mark in FORMATS))
+    if signs > 1 or around.count("(") != around.count(")") or readings == (None, None):
+        raise BadCell("is not a number")
+    return readings, SIGNS.sub("", around).strip(" +)")
+
+
+def _value(digits: str, mark: str, is_negative: bool) -> Decimal | None:
+    if not FORMATS[mark].fullmatch(digits):
+        return None
+    number = Decimal(re.sub(rf"[^\deE+{mark}-]", "", digits).replace(",", "."))
+    return stored(-number if is_negative else number)

@@ -1,0 +1,95 @@
+"""A CSV or XLSX file as rows of cells, before anything is known of their meaning."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from invoice_assets.model.errors import UserError
+
+MAX_MEGABYTES = 200
+DELIMITERS = ",;\t|"
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+# A workbook's numbers and dates keep their type, since they are never ambiguous. An empty cell is "".
+Cell = str | Decimal | date
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A worksheet, or one way to split a text file into cells."""
+
+    name: str | None
+    """None for a text file."""
+    rows: Callable[[], Iterator[Sequence[Cell]]]
+    is_cut_short: bool = False
+    """Whether the text stops without ending its last line, as an interrupted copy does."""
+
+
+def open_sheets(path: Path) -> list[Sheet]:
+    """Goes by content, as ERPs put a spreadsheet's ending on text files."""
+    try:
+        if (size := path.stat().st_size) > MAX_MEGABYTES * 10**6:
+            raise UserError(f"{path.name} is {size / 1e6:,.0f} MB; the limit for a table is {MAX_MEGABYTES} MB.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path.name} cannot be opened: {error.strerror}.") from error
+    return _worksheets(path, data) if data.startswith(WORKBOOK_SIGNATURES) else _text_sheets(path, data)
+
+
+def _text_sheets(path: Path, data: bytes) -> list[Sheet]:
+    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if decoded is None:
+        raise UserError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8 or as XLSX.")
+    lines = io.StringIO(str(decoded), newline="").readlines()
+    is_cut_short = bool(lines) and not lines[-1].endswith(("\n", "\r"))
+    return [Sheet(None, partial(_split, path, lines, delimiter), is_cut_short) for delimiter in DELIMITERS]
+
+
+def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    reader = read(lines)
+    start = 0
+    try:
+        for cells in reader:
+            # A stray quotation mark would swallow the rows after it, so a row of several lines must be well formed.
+            if reader.line_num > start + 1:
+                next(read(lines[start : reader.line_num], strict=True))
+            start = reader.line_num
+            yield cells
+    except csv.Error as error:
+        raise UserError(f"{path.name} line {start + 1}: a quotation mark is not closed ({error}).") from error
+
+
+def _worksheets(path: Path, data: bytes) -> list[Sheet]:
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            sheets = [
+                workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                for sheet in workbook.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, OSError) as error:
+        raise UserError(f"{path.name} cannot be read as a workbook: {error}. Save or export it again.") from error
+    return [Sheet(sheet.name, partial(_worksheet_rows, sheet)) for sheet in sheets if sheet.height]
+
+
+def _worksheet_rows(sheet: CalamineSheet) -> Iterator[list[Cell]]:
+    for values in sheet.iter_rows(preserve_errors=True):
+        yield [value if type(value) is str else _cell(value) for value in values]
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, CellError):
+        return value.value
+    if type(value) in (int, float):
+        return Decimal(f"{value:.15g}")  # the digits that a spreadsheet keeps
+    return value if isinstance(value, date) else str(value)
