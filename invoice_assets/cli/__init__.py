@@ -23,6 +23,10 @@ class Commands(click.Group):
         except UserError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of its output has gone
+        except OSError as error:  # a full disk, or a folder that may not be written
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=Commands)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from invoice_assets.model.errors import UserError
 
@@ -58,8 +58,19 @@ class Company:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Waits for the one right to run, publish or export. The system frees it if the holder dies."""
-        with FileLock(self.records / "writer.lock", is_singleton=True):
+        with self._lock:
             yield
+
+    def is_locked(self) -> bool:
+        try:
+            with self._lock.acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    @property
+    def _lock(self) -> FileLock:
+        return FileLock(self.records / "writer.lock", is_singleton=True)
 
     def _private_folder(self, name: str) -> Path:
         folder = self.root / name

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.limits import OcrMode
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("--ocr", type=click.Choice(["auto", "always"]), help="'always' reads every page from its pixels.")
+def run(folder: Path, ocr: OcrMode | None) -> None:
+    """Take in what is new, check it and publish the report."""
+    run_and_report(Company.open(folder), ocr)
+
+
+def run_and_report(company: Company, ocr: OcrMode | None = None) -> None:
+    from invoice_assets.orchestration.running import run_company
+    from invoice_assets.publishing.generations import REPORT
+    from invoice_assets.publishing.summary import summarize, summary_text
+
+    if company.is_locked():
+        click.echo("Waiting for another run or export to finish...", err=True)
+    generation = run_company(company, ocr, warn=lambda message: click.echo(message, err=True))
+    click.echo(summary_text(summarize(generation)))
+    click.echo(f"\nReport: {generation.path / REPORT}")

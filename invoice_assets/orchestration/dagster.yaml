@@ -1,0 +1,18 @@
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+
+concurrency:
+  runs:
+    max_concurrent_runs: 1
+run_queue:
+  dequeue_interval_seconds: 1
+run_monitoring:
+  enabled: true
+
+# The sensor ticks every few seconds.
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 1
