@@ -5,13 +5,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.invoice import Buyer
 from invoice_assets.model.limits import Limits, OcrMode, ReadOptions
 
 NonNegative = Annotated[Decimal, Field(ge=0)]
+Url = Annotated[str, Field(pattern=r"^[a-z0-9]+://.")]
 
 
 class Section(BaseModel):
@@ -56,9 +57,9 @@ class EngineSettings(Section):
 
 
 class StorageSettings(Section):
-    url: str | None = None
+    url: Url | None = None
     """Where the engine's workers find documents, cached lines and working tables, in place of `output/`."""
-    inbox_url: str | None = None
+    inbox_url: Url | None = None
 
 
 class ModelSettings(Section):
@@ -85,6 +86,13 @@ class Settings(Section):
     engine: EngineSettings = EngineSettings()
     storage: StorageSettings = StorageSettings()
     questions: QuestionSettings = QuestionSettings()
+
+    @field_validator("limits")
+    @classmethod
+    def _are_positive(cls, limits: Limits) -> Limits:
+        if min(vars(limits).values()) <= 0:
+            raise ValueError("each limit must be above 0")
+        return limits
 
     @property
     def read_options(self) -> ReadOptions:

@@ -1,0 +1,101 @@
+"""Tables and rows that the company has had, over several runs."""
+
+import pyarrow as pa
+import pytest
+
+from invoice_assets.intake import remembering
+from invoice_assets.intake.company_tables import load_company_tables
+from invoice_assets.intake.tables.files import find_table_files
+from invoice_assets.model.errors import UserError
+from invoice_assets.records.arrivals import close_arrival, open_arrival
+
+ORDERS = "po_id,supplier_id,currency,gross_amount\n"
+REGISTER = "supplier_id,invoice_id,currency,gross_amount\n"
+INVOICES = "document_id,supplier_id,currency,invoice_id,gross_amount,po_id\n"
+
+
+def load(company):
+    return load_company_tables(company, company.settings(), find_table_files(company.root))
+
+
+def register(company, rows, withdrawn=()):
+    (company.root / "posted_invoices.csv").write_text(REGISTER + rows)
+    return remembering.posted_invoices(company, load(company).rows("posted_invoices"), withdrawn).to_pylist()
+
+
+def structured(company, rows, *, withdrawn=(), decided=(), documents=()):
+    (company.root / "invoices.csv").write_text(INVOICES + rows)
+    known = remembering.structured_invoices(
+        company,
+        load(company).rows("invoices"),
+        open_arrival(company),
+        withdrawn=withdrawn,
+        decided_ids=decided,
+        other_ids=pa.chunked_array([list(documents)], pa.string()),
+    )
+    close_arrival(company)
+    by_id = {row["document_id"]: row for row in known.to_pylist()}
+    assert len(by_id) == known.num_rows
+    return by_id
+
+
+@pytest.mark.parametrize(("content", "cause"), [(None, "is gone"), ("", "has no rows"), (ORDERS, "has no rows")])
+def test_a_lost_table_stops_the_run_until_it_is_retired(company, content, cause):
+    path = company.root / "purchase_orders.csv"
+    path.write_text(ORDERS + "PO-1,S1,EUR,10.00\n")
+    load(company)
+    path.unlink() if content is None else path.write_text(content)
+    with pytest.raises(UserError, match=rf"purchase_orders.*{cause}.*retired = true"):
+        load(company)
+    company.settings_file.write_text("[tables.purchase_orders]\nretired = true\n")
+    assert load(company).present == {}
+
+
+def test_an_orders_table_that_never_had_rows_still_asks_for_orders(company):
+    (company.root / "purchase_orders.csv").write_text(ORDERS)
+    load(company)
+    assert set(load(company).present) == {"purchase_orders"}
+
+
+def test_settings_for_a_misspelt_table_are_refused(company):
+    company.settings_file.write_text("[tables.orders]\nretired = true\n")
+    with pytest.raises(UserError, match="no table orders"):
+        load(company)
+
+
+def test_register_rows_stay_until_they_are_withdrawn(company):
+    register(company, "S1,A-1,EUR,100.00\nS1,A-1,EUR,100\n")
+    rows = register(company, "S1,A-2,EUR,20.5\n")
+    assert [row["row_id"] for row in rows] == ["S1|A-1|EUR|100.00||", "S1|A-2|EUR|20.50||"]
+    assert [row["invoice_id"] for row in register(company, "S1,A-2,EUR,20.50\n", [rows[0]["row_id"]])] == ["A-2"]
+
+
+def test_a_bad_register_row_goes_once_it_is_put_right(company):
+    assert register(company, "S1,A-1,EUR,ten\nS1,A-2,EUR,5.00\n")[-1]["problem"]
+    assert [row["problem"] for row in register(company, "S1,A-1,EUR,10.00\nS1,A-2,EUR,5.00\n")] == [None, None]
+
+
+def test_structured_invoices_stay_with_their_arrival_until_they_are_withdrawn(company):
+    structured(company, "a,S1,EUR,A-1,10.00,\n")
+    rows = structured(company, "b,S1,EUR,A-2,20.00,\n")
+    assert {name: row["arrival"] for name, row in rows.items()} == {"a": 1, "b": 2}
+    assert set(structured(company, "a,S1,EUR,A-1,10.00,\n", withdrawn=["a"])) == {"b"}
+
+
+def test_other_values_under_an_old_id_are_a_new_invoice_once(company):
+    structured(company, "a,S1,EUR,A-1,10.00,\n")
+    for _ in range(2):
+        rows = structured(company, "a,S1,EUR,A-1,99.00,\n")
+        assert {name: row["gross_amount"] for name, row in rows.items()} == {"a": 10, "a#2": 99}
+
+
+@pytest.mark.parametrize(("decided", "orders"), [((), {"a": "PO-1"}), (["a"], {"a": None, "a#2": "PO-1"})])
+def test_an_order_can_be_filled_in_until_there_is_a_decision(company, decided, orders):
+    structured(company, "a,S1,EUR,A-1,10.00,\n")
+    rows = structured(company, "a,S1,EUR,A-1,10.00,PO-1\n", decided=decided)
+    assert {name: row["po_id"] for name, row in rows.items()} == orders
+
+
+def test_bad_structured_rows_have_ids_of_their_own(company):
+    rows = structured(company, "a.pdf,S1,EUR,A-1,10.00,\nb,S1,EUR,,10.00,\n,S1,EUR,A-3,5.00,\n", documents=["a.pdf"])
+    assert {name: bool(row["problem"]) for name, row in rows.items()} == {"a.pdf#2": False, "b": True, "invoices": True}
