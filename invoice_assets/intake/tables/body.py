@@ -9,13 +9,15 @@ from itertools import islice
 from invoice_assets.intake.tables.columns import InputTable, Kind
 from invoice_assets.intake.tables.header import Header
 from invoice_assets.intake.tables.sheets import Cell
+from invoice_assets.model.errors import UserError
 
-TOTAL = r"(?:grand |sub-? ?|report |running )?totals?|sum|(?:gesamt|zwischen)?summe|gesamt|totaal|totale|total général"
+TOTAL = r"(?:grand |sub-? ?|report |overall )?totals?|sum|(?:gesamt|zwischen)?summe|gesamt|totaal|totale|total général"
 TOTAL_LABEL = re.compile(rf"\**\s*(?:{TOTAL})(?: for .*|\s*\(.*\))?\s*:?|\*+", re.IGNORECASE)
 TOTAL_OF = re.compile(rf"(?:{TOTAL})[\s:-]+(.+)|(.+?)[\s:-]+(?:{TOTAL})", re.IGNORECASE)
 COMMENT = re.compile(r"#+ +\D|#+$")
 NOTE = re.compile(r"```.*|\(?\d+ \w+.*|\w[\w ]*: .*|\S+ \S+ \S.*|\w+ basis", re.IGNORECASE | re.DOTALL)
 UNIT = re.compile(r"[(\[].*[)\]]|\W*|[A-Z]{3}|pcs|units?|ea|kg|[DMY./-]+|[dmy./-]+")
+BARE_SEPARATOR = re.compile(r"[,;|](?! )|\t")
 OUR_OWN_KEYS = ("po_id", "document_id", "file")
 SAMPLED_ROWS = 200
 
@@ -30,10 +32,11 @@ class Body:
     """By index in `rows`, for rows whose cells do not line up with the header."""
 
 
-def read_body(table: InputTable, header: Header) -> Body:
+def read_body(file: str, table: InputTable, header: Header) -> Body:
     positions = list(header.positions.values())
     width, widest = len(header.cells), _usual_width(header)
     furniture = _Furniture(table, header)
+    twins = header.twins
     body = Body()
     is_short = was_short = False
     for number, cells in enumerate(_rows_below(header), start=header.row + 1):
@@ -47,8 +50,17 @@ def read_body(table: InputTable, header: Header) -> Body:
                 f"it has {length} cells and the header has {width}; quote any value that has a separator in it"
             )
             cells = [cells[0], *[""] * width]  # any later cell may have shifted
+        elif cells[-1] == "" and _is_unsplit(cells, len(table.required)):
+            body.causes[len(body.rows)] = "its cells are not separated as the header's are"
+            cells = [""] * width
         elif furniture.group and not cells[0]:
             cells = [furniture.group, *cells[1:]]
+        for position, twin in twins:
+            if cells[twin] not in ("", cells[position]):
+                raise UserError(
+                    f"{file} has two columns headed {header.cells[position]!r}, which differ in row {number}. "
+                    "Rename or remove the one that is not meant."
+                )
         is_short, was_short = length < width, is_short
         body.numbers.append(number)
         body.rows.append(tuple([cells[position] for position in positions]))
@@ -65,6 +77,11 @@ def _usual_width(header: Header) -> int:
     """Some programs end every row but the header with a separator."""
     widths = Counter(len(cells) for cells in islice(_rows_below(header), SAMPLED_ROWS))
     return max([len(header.cells), *(width for width, count in widths.most_common(1) if count > 1)])
+
+
+def _is_unsplit(cells: Sequence[Cell], required: int) -> bool:
+    """Whether the first cell holds a whole row, pasted from a file with another separator."""
+    return required > 1 and not any(cells[1:]) and len(BARE_SEPARATOR.findall(str(cells[0]))) >= required - 1
 
 
 def _filled(cells: Sequence[Cell]) -> dict[int, str]:
@@ -108,7 +125,7 @@ class _Furniture:
         if self._is_total(position, label, filled):
             return True
         if len(filled) == 1:
-            return self._is_heading_or_note(position, label)
+            return self._is_heading_or_note(position, label, cells)
         return not self._previous and self._is_units(filled)
 
     def _is_total(self, position: int, label: str, filled: dict[int, str]) -> bool:
@@ -128,15 +145,16 @@ class _Furniture:
         above = str(self._previous[position]).strip() if position < len(self._previous) else ""
         return (match[1] or match[2]) in (self.group, above)
 
-    def _is_heading_or_note(self, position: int, label: str) -> bool:
+    def _is_heading_or_note(self, position: int, label: str, cells: Sequence[Cell]) -> bool:
         if position < self._first:
             self.group = label
             return True
+        if _is_unsplit(cells, len(self._required)):
+            return False
         if position not in self._required:
             return True
-        is_unsplit_row = max(map(label.count, ",;\t|")) >= len(self._required) - 1 and not NOTE.fullmatch(label)
         names_its_group = any(label.startswith(f"{heading} ") for heading in self._header.values() if len(heading) > 3)
-        return len(self._required) > 1 and not is_unsplit_row and (names_its_group or bool(NOTE.fullmatch(label)))
+        return len(self._required) > 1 and (names_its_group or bool(NOTE.fullmatch(label)))
 
     def _is_units(self, filled: dict[int, str]) -> bool:
         is_complete = all(position in filled for position in self._identifying)

@@ -16,6 +16,8 @@ PLACEHOLDERS = frozenset({"-", "--", "–", "—", "n/a", "n.a.", "null", "none"
 KEPT_AS_TEXT = re.compile(r'="(.*)"|\'(\d.*)|(\d+)\.0')
 ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
 WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0*)?")
+SMALL_EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?0?\d")
+LINE_LABEL = re.compile(r"[A-Za-z]{1,2}|(?=.*\d)[\w./-]+")
 SPREADSHEET_DIGITS = 15
 
 CURRENCY_NAMES = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "BRITISH POUND": "GBP", "USA": "USD", "RMB": "CNY"}
@@ -58,10 +60,6 @@ def plain(cell: Cell) -> str:
     return unicodedata.normalize("NFKC", clean(cell))
 
 
-def is_placeholder(cell: Cell) -> bool:
-    return isinstance(cell, str) and cell.strip().lower() in PLACEHOLDERS
-
-
 def read_id(cell: Cell) -> str:
     if isinstance(cell, date):
         raise BadCell("was turned into a date by a spreadsheet; format the column as text and enter it again")
@@ -79,16 +77,17 @@ def read_order_number(cell: Cell) -> str:
 
 def read_line(cell: Cell) -> str:
     """`00010`, `10` and `10.0` are one line."""
-    text = plain(cell)
-    if re.fullmatch(r"\d(?:\.\d+)?[eE]\+?0?\d", text):
-        text = f"{Decimal(text):f}"
-    whole = WHOLE_NUMBER.fullmatch(text := read_id(cell if isinstance(cell, date) else text))
-    return (whole[1].lstrip("0") or "0") if whole else text
+    text = f"{Decimal(plain(cell)):f}" if SMALL_EXPONENT.fullmatch(plain(cell)) else read_id(cell)
+    if whole := WHOLE_NUMBER.fullmatch(text):
+        return whole[1].lstrip("0") or "0"
+    if not LINE_LABEL.fullmatch(text):
+        raise BadCell("is not a line number")
+    return text
 
 
 def read_path(cell: Cell) -> str:
     """Spaces inside a file's name count."""
-    text = unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) and clean(cell) else clean(cell)
+    text = unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).strip() if isinstance(cell, str) else read_id(cell)
     return text.replace("\\", "/").removeprefix("./")
 
 

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date, timedelta
-from typing import NamedTuple
 
 from invoice_assets.intake.tables.cells import BadCell, plain
 from invoice_assets.intake.tables.sheets import Cell
@@ -33,11 +32,8 @@ MONTH_PREFIXES = (
 )
 
 
-class Readings(NamedTuple):
-    """What a cell means in each order. None where it cannot be written so."""
-
-    day_first: date | None
-    month_first: date | None
+# What a cell means with the day first and with the month first. None where it cannot be written so.
+Readings = tuple[date | None, date | None]
 
 
 def read_date(cell: Cell) -> Readings | None:
@@ -48,10 +44,10 @@ def read_date(cell: Cell) -> Readings | None:
         first, separator, second, year = numeric.groups()
         day_first, month_first = _date(year, second, first), _date(year, first, second)
         # Wherever dates are written with dots, the day comes first.
-        readings = Readings(day_first, None if separator == "." and day_first else month_first)
+        readings = day_first, None if separator == "." and day_first else month_first
     else:
         day = _unambiguous_date(WEEKDAY.sub("", text.lower()))
-        readings = Readings(day, day)
+        readings = day, day
     if not any(readings):
         raise BadCell("is not a date")
     return readings

@@ -30,8 +30,19 @@ class Header:
 
     @property
     def rank(self) -> tuple[int, int, int]:
-        is_known = bool(self.positions)
-        return -len(self.missing), len(set(self.positions.values())), 0 if is_known else len(self.headings)
+        """Where no heading is known, the fullest row is the one to show in the error."""
+        return -len(self.missing), len(set(self.positions.values())), len(self.positions) or len(self.headings)
+
+    @property
+    def twins(self) -> list[tuple[int, int]]:
+        """Each position that we read, with any other under the same heading."""
+        keys = [_key(str(cell)) for cell in self.cells]
+        return [
+            (position, other)
+            for position in self.positions.values()
+            for other, key in enumerate(keys)
+            if key and key == keys[position] and other != position
+        ]
 
     @property
     def headings(self) -> list[str]:
@@ -46,6 +57,8 @@ def find_header(file: str, table: InputTable, sheets: list[Sheet], settings: Tab
         if (header := max(_readings(table, sheet, settings), key=lambda header: header.rank, default=None))
     ]
     if not best_of_each:
+        if any(str(cell).strip() for sheet in sheets for cells in sheet.rows() for cell in cells):
+            raise UserError(f"{file} has no header in its first {SEARCHED_ROWS} rows.")
         return None
     header = max(best_of_each, key=lambda header: header.rank)
     if header.missing:
@@ -61,24 +74,24 @@ def _readings(table: InputTable, sheet: Sheet, settings: TableSettings) -> Itera
     # Quotation marks may be wrong only under this delimiter. If it is chosen, reading the rows says so.
     with suppress(UserError):
         for row, cells in enumerate(islice(sheet.rows(), SEARCHED_ROWS), start=1):
-            keys = [_key(str(cell)) for cell in cells]
             if not any(str(cell).strip() for cell in cells):
                 continue
-            if not keys[0]:
-                keys[0] = _key(GROUP_HEADING)
+            keys: dict[str, int] = {}
+            for position, cell in enumerate([cells[0] or GROUP_HEADING, *cells[1:]]):
+                keys.setdefault(_key(str(cell)), position)
             for layout in _layouts(table, keys):
                 positions = _positions(table, layout, keys, settings)
                 yield Header(sheet, row, cells, layout, positions, _missing(table, positions, settings))
 
 
-def _layouts(table: InputTable, keys: list[str]) -> Iterator[Layout]:
+def _layouts(table: InputTable, keys: dict[str, int]) -> Iterator[Layout]:
     yield COMMON
     for layout in LAYOUTS[table.name]:
-        if any(_key(heading) in keys for heading in layout.headings_of(next(iter(layout.headings)))):
+        if any(_key(heading) in keys for heading in layout.telltales):
             yield layout
 
 
-def _positions(table: InputTable, layout: Layout, keys: list[str], settings: TableSettings) -> dict[str, int]:
+def _positions(table: InputTable, layout: Layout, keys: dict[str, int], settings: TableSettings) -> dict[str, int]:
     """Settings come first, then our own names, the ERP's headings and the common ones."""
     unmapped = [name for name in table.by_name if name not in settings.columns]
     sources = (
@@ -97,10 +110,10 @@ def _positions(table: InputTable, layout: Layout, keys: list[str], settings: Tab
     return positions
 
 
-def _claim(positions: dict[str, int], name: str, headings: list[str], keys: list[str], taken: set[int]) -> None:
+def _claim(positions: dict[str, int], name: str, headings: list[str], keys: dict[str, int], taken: set[int]) -> None:
     for key in map(_key, headings):
-        if key in keys and keys.index(key) not in taken:
-            positions.setdefault(name, keys.index(key))
+        if key in keys and keys[key] not in taken:
+            positions.setdefault(name, keys[key])
 
 
 def _missing(table: InputTable, positions: dict[str, int], settings: TableSettings) -> list[str]:

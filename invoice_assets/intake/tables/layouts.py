@@ -8,18 +8,28 @@ GROUP_HEADING = "(group heading)"
 
 @dataclass(frozen=True)
 class Layout:
-    """One ERP's export of one table. It applies only to a file that has the first column listed."""
+    """One ERP's export of one table."""
 
     erp: str
     headings: dict[str, str]
     """Our column's name, to its headings with `;` between them."""
+    known_by: str = ""
+    """A heading that a file must have for this to apply; by default, one of the first column's."""
     ids_precede_names: bool = False
     """A supplier's cell reads `100234 Acme GmbH`."""
     lines_have_items: bool = False
-    """An order's row without an item or a quantity is its summary."""
+    """An order's row without an item or a quantity is its summary, whose amount includes tax."""
 
     def headings_of(self, column: str) -> list[str]:
-        return [heading.strip() for heading in self.headings.get(column, "").split(";") if heading]
+        return _split(self.headings.get(column, ""))
+
+    @property
+    def telltales(self) -> list[str]:
+        return _split(self.known_by or next(iter(self.headings.values())))
+
+
+def _split(headings: str) -> list[str]:
+    return [heading.strip() for heading in headings.split(";") if heading]
 
 
 # Only headings that mean one thing everywhere: `Item` is a line number in SAP and a product in NetSuite.
@@ -43,7 +53,6 @@ COMMON = Layout(
         "unit_price": "Price; Net Price; Unit Cost; Rate",
         "net_amount": "Net; Net Total; Subtotal",
         "gross_amount": "Gross; Gross Total; Invoice Total; Invoice Amount; Order Total; Total; Total Amount",
-        "line_amount": "Line Total",
         "discount_percent": "Discount %",
         "received_quantity": "Received Qty; Qty Received; Quantity Received",
         "is_closed": "Closed",
@@ -71,7 +80,7 @@ SUPPLIERS = (
         "Odoo",
         {
             "name": "Display Name; Complete Name",
-            "supplier_id": "Reference; Display Name; Complete Name",
+            "supplier_id": "Display Name; Complete Name",
             "iban": "Banks/Account Number",
             "currency": "Supplier Currency",
         },
@@ -135,7 +144,9 @@ PURCHASE_ORDERS = (
             "net_amount": "Untaxed Amount",
         },
     ),
-    Layout("ERPNext", {"po_id": "Purchase Order", "quantity": "Qty", "line_amount": "Amount"}),
+    Layout(
+        "ERPNext", {"po_id": "Purchase Order", "line_amount": "Amount"}, known_by="Pending Qty; Qty to Bill; Billed Qty"
+    ),
     Layout(
         "Dynamics 365",
         {
@@ -179,12 +190,7 @@ PURCHASE_ORDERS = (
 )
 
 GOODS_RECEIPTS = (
-    Layout(
-        "Any",
-        {
-            "quantity": "Received Quantity; Quantity Received; Received Qty; Qty Received",
-        },
-    ),
+    Layout("Any", {"quantity": "Received Quantity; Quantity Received; Received Qty; Qty Received"}),
     Layout(
         "SAP",
         {

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from invoice_assets.intake.tables.body import read_body
 from invoice_assets.intake.tables.cells import BadCell, read_currency
-from invoice_assets.intake.tables.columns import INPUT_TABLES, InputTable
+from invoice_assets.intake.tables.columns import INPUT_TABLES, POSTED_INVOICES, InputTable
 from invoice_assets.intake.tables.header import find_header
 from invoice_assets.intake.tables.rows import CAUSES, MERGED_ROWS, ROW_NUMBER, Row
-from invoice_assets.intake.tables.rules import apply_rules
+from invoice_assets.intake.tables.rules import apply_rules, refuse_reversed_signs
 from invoice_assets.intake.tables.sheets import open_sheets
 from invoice_assets.intake.tables.values import read_values
 from invoice_assets.model.errors import UserError
@@ -49,8 +49,11 @@ def _read_rows(table: InputTable, path: Path, settings: TableSettings) -> list[R
     header = find_header(path.name, table, open_sheets(path), settings)
     if header is None:
         return []
-    rows = read_values(path.name, table, list(header.positions), read_body(table, header), settings)
-    return apply_rules(table, rows, header.layout, settings.currency)
+    rows = read_values(path.name, table, list(header.positions), read_body(path.name, table, header), settings)
+    rows = apply_rules(table, rows, header.layout, settings.currency)
+    if table is POSTED_INVOICES:
+        refuse_reversed_signs(path.name, rows)
+    return rows
 
 
 def _checked(table: InputTable, settings: TableSettings) -> TableSettings:

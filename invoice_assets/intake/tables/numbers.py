@@ -2,7 +2,6 @@
 
 import re
 from decimal import ROUND_HALF_UP, Decimal
-from typing import NamedTuple
 
 from invoice_assets.intake.tables.cells import BadCell, plain
 from invoice_assets.intake.tables.sheets import Cell
@@ -29,11 +28,8 @@ def _written_with(mark: str, group: str) -> re.Pattern[str]:
 FORMATS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 
 
-class Readings(NamedTuple):
-    """What a cell means under each decimal mark. None where it cannot be written so."""
-
-    with_point: Decimal | None
-    with_comma: Decimal | None
+# What a cell means with a decimal point and with a decimal comma. None where it cannot be written so.
+Readings = tuple[Decimal | None, Decimal | None]
 
 
 def read_quantity(cell: Cell) -> Readings:
@@ -70,17 +66,17 @@ def stored(number: Decimal) -> Decimal:
 def _read(cell: Cell) -> tuple[Readings, str]:
     """Also gives the unit or currency that is written beside the number."""
     if isinstance(cell, Decimal):
-        return Readings(stored(cell), stored(cell)), ""
+        return (stored(cell), stored(cell)), ""
     if isinstance(cell, str) and (simple := SIMPLE.fullmatch(cell)):
         number = Decimal(cell)
-        return Readings(number, None if simple[1] else number), ""
+        return (number, None if simple[1] else number), ""
     text = plain(cell).replace("−", "-").replace("–", "-").replace("’", "'")
     parts = PARTS.fullmatch(text.removeprefix("'"))
     if not parts:
         raise BadCell("is not a number")
     around = f"{parts['before']} {parts['after']}"
     signs = len(SIGNS.findall(around))
-    readings = Readings(*(_value(parts["digits"], mark, is_negative=signs > 0) for mark in FORMATS))
+    readings = _value(parts["digits"], ".", signs > 0), _value(parts["digits"], ",", signs > 0)
     if signs > 1 or around.count("(") != around.count(")") or readings == (None, None):
         raise BadCell("is not a number")
     return readings, SIGNS.sub("", around).strip(" +)")

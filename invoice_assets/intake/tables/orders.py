@@ -17,6 +17,7 @@ from invoice_assets.intake.tables.rows import (
     report,
     require,
     set_default,
+    take_causes,
     without_repeats,
 )
 from invoice_assets.model.money import MAX_MINOR, minor_digits
@@ -52,12 +53,32 @@ def _fill_down(rows: list[Row]) -> None:
 
 
 def _fold_order(rows: list[Row], layout: Layout) -> list[Row]:
-    lines = [row for row in rows if _is_line(row, layout)]
-    others = [row for row in rows if not _is_line(row, layout)] if len(lines) < len(rows) else []
+    is_numbered = len({row.get("line") for row in rows}) > 1
+    lines: list[Row] = []
+    others: list[Row] = []
+    for row in rows:
+        (lines if _is_line(row, layout, is_numbered) else others).append(row)
     if not lines:
+        if layout.lines_have_items:
+            for row in others:
+                row.update(
+                    gross_amount=row.get("line_amount") or row.get("net_amount"), line_amount=None, net_amount=None
+                )
         return [_fold_amounts(others)]
     lines = _fold_lines(lines)
-    return lines + _stray_rows(others, lines, layout)
+    folded = [line for line in lines if line["line"] is not None]
+    if others or len(folded) < len(lines):
+        folded += _as_one([line for line in lines if line["line"] is None] + _stray_rows(others, lines, layout))
+    return folded
+
+
+def _as_one(bad_rows: list[Row]) -> list[Row]:
+    """An order's bad rows that have no line number share a key, so one stands for all."""
+    for row in bad_rows[1:]:
+        take_causes(bad_rows[0], row)
+    for row in bad_rows[:1]:
+        row.update(line=None, is_closed=bool(row.get("is_closed")))
+    return bad_rows[:1]
 
 
 def _share_order_columns(rows: list[Row]) -> None:
@@ -78,7 +99,7 @@ def _share_order_columns(rows: list[Row]) -> None:
                 row[name] = row[name] is not False
 
 
-def _is_line(row: Row, layout: Layout) -> bool:
+def _is_line(row: Row, layout: Layout, is_numbered: bool) -> bool:
     has_quantity = row.get("quantity") is not None
     if layout.lines_have_items and not has_quantity and is_blank(row, "item_code"):
         return False
@@ -86,7 +107,8 @@ def _is_line(row: Row, layout: Layout) -> bool:
         return True
     if is_blank(row, "item_code", "description"):
         return False
-    return has_quantity or not is_blank(row, "line_amount") or not is_blank(row, "item_code")
+    is_lump_sum = is_numbered and row.get("line") is not None and not is_blank(row, "net_amount")
+    return has_quantity or is_lump_sum or not is_blank(row, "line_amount", "item_code")
 
 
 def _fold_amounts(rows: list[Row]) -> Row:
@@ -183,8 +205,6 @@ def _received(line: Row) -> Decimal:
 
 def _stray_rows(others: list[Row], lines: list[Row], layout: Layout) -> list[Row]:
     """Beside an order's lines, summaries and notes are dropped. Any other row is a problem."""
-    if not others:
-        return []
     total = sum((line.get("quantity") or ZERO) * (line.get("unit_price") or ZERO) for line in lines)
     strays = []
     for row in others:
@@ -194,4 +214,4 @@ def _stray_rows(others: list[Row], lines: list[Row], layout: Layout) -> list[Row
             report(row, "this order has lines, so each of its rows needs a description, quantity and unit_price")
         if CAUSES in row:
             strays.append(row)
-    return [_fold_amounts(strays)] if strays else []
+    return strays

@@ -67,5 +67,9 @@ def merge_by(rows: Iterable[Row], name: str) -> list[Row]:
 def absorb(first: Row, repeat: Row) -> None:
     if names := differences(first, repeat):
         report(repeat, f"it repeats row {first[ROW_NUMBER]} with another {' and '.join(names)}")
-    if CAUSES in repeat:
-        first.setdefault(MERGED_ROWS, []).append(repeat)
+    take_causes(first, repeat)
+
+
+def take_causes(row: Row, dropped: Row) -> None:
+    if CAUSES in dropped:
+        row.setdefault(MERGED_ROWS, []).append(dropped)

@@ -20,6 +20,7 @@ from invoice_assets.intake.tables.rows import (
     set_default,
     without_repeats,
 )
+from invoice_assets.model.errors import UserError
 
 ID_BEFORE_NAME = re.compile(r"([A-Za-z]{0,6}[-_]?\d{3,}) (\S.*)")
 # The numbers are SAP's movement types, and the pairs of letters its document types.
@@ -27,6 +28,7 @@ RETURN = re.compile(r"102|106|110|122|161|.*(?:return|revers|cancel).*", re.IGNO
 NOT_YET_ACCEPTED = ("103", "104", "107", "108", "124", "125")
 CREDIT = re.compile(r"KG|.*(?:credit(?! card)|refund|debit note).*", re.IGNORECASE)
 NOT_A_BILL = re.compile(r"KZ|ZP|(?:bill |vendor )?payment\b.*|purchase order|item receipt", re.IGNORECASE)
+FEWEST_SUSPECT_CREDITS = 3
 
 
 def apply_rules(table: InputTable, rows: list[Row], layout: Layout, currency: str | None) -> list[Row]:
@@ -114,11 +116,25 @@ def _goods_receipts(table: InputTable, rows: list[Row]) -> list[Row]:
 def _posted_invoices(table: InputTable, rows: list[Row]) -> list[Row]:
     rows = [row for row in rows if not NOT_A_BILL.fullmatch(row.get("type") or "")]
     for row in rows:
-        if row.get("gross_amount") is None and row.get("ledger_amount") is not None:
-            row["gross_amount"] = -row["ledger_amount"]
+        if (signed := row.get("ledger_amount")) is not None:
+            # Beside an unsigned total, the ledger's amount may be in the company's currency: it gives only the sign.
+            row["gross_amount"] = (row.get("gross_amount") or signed).copy_sign(-signed)
     require(rows, *table.required)
     _make_negative(rows, "gross_amount", CREDIT)
     return without_repeats(rows)
+
+
+def refuse_reversed_signs(file: str, register: list[Row]) -> None:
+    """A bill taken for a credit would not stop its invoice from being paid again."""
+    credits = sum(
+        1 for row in register if (row.get("gross_amount") or 0) < 0 and not CREDIT.fullmatch(row.get("type") or "")
+    )
+    if credits >= FEWEST_SUSPECT_CREDITS and credits > len(register) / 2:
+        raise UserError(
+            f"{file}: {credits:,} of {len(register):,} rows would be credits. If this export writes bills as negative, "
+            'set columns.ledger_amount = "the amount\'s heading" under [tables.posted_invoices] in settings.toml; '
+            "if they are credits, say so in a column named type."
+        )
 
 
 def _make_negative(rows: list[Row], name: str, types: re.Pattern[str]) -> None:

@@ -16,6 +16,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from invoice_assets.model.errors import UserError
 
 MAX_MEGABYTES = 200
+# The first that fits. The library's own ranking takes some short UTF-8 files for Windows-1252.
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 DELIMITERS = ",;\t|"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -46,7 +48,8 @@ def open_sheets(path: Path) -> list[Sheet]:
 
 
 def _text_sheets(path: Path, data: bytes) -> list[Sheet]:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None:
         raise UserError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8 or as XLSX.")
     lines = io.StringIO(str(decoded), newline="").readlines()

@@ -1,5 +1,7 @@
 """Turns a table's cells into values. Each distinct cell of a column is read once."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,6 +32,7 @@ READERS: dict[Kind, Callable[[Cell], Any]] = {
     Kind.ORDER_STATUS: cells.read_order_status,
     Kind.DELETION_MARK: cells.read_deletion_mark,
 }
+NEEDS_NO_CLEANING = re.compile(r"[\w-]+(?: [\w-]+)*", re.ASCII)
 # Matching knows an invoice number such as N/A for what it is, and a register is full of them.
 KEEPS_PLACEHOLDERS = ("invoice_id",)
 
@@ -85,11 +88,13 @@ def read_values(file: str, table: InputTable, names: list[str], body: Body, sett
 def _read_column(declared: InputColumn, column_cells: Sequence[Cell]) -> _Column:
     column = _Column(declared, column_cells)
     read = READERS[declared.kind]
+    blanks = {""} if declared.name in KEEPS_PLACEHOLDERS else {"", *cells.PLACEHOLDERS}
+    is_words = declared.kind in (Kind.ID, Kind.ORDER_NUMBER, Kind.TEXT)
     for cell in set(column_cells):
         try:
-            if not cells.clean(cell) or (cells.is_placeholder(cell) and declared.name not in KEEPS_PLACEHOLDERS):
-                continue
-            if (value := read(cell)) not in ("", (), None):
+            if is_words and isinstance(cell, str) and NEEDS_NO_CLEANING.fullmatch(cell) and cell.lower() not in blanks:
+                column.values[cell] = cell
+            elif cells.clean(cell).lower() not in blanks and (value := read(cell)) not in ("", (), None):
                 column.values[cell] = value
         except BadCell as fault:
             column.faults[cell] = str(fault)
@@ -117,7 +122,7 @@ def _check_currencies(rows: list[Row], column: _Column, default: str | None) -> 
 
 
 def _quoted(cell: Cell) -> str:
-    return repr(str(cell).strip()[:60])
+    return repr(unicodedata.normalize("NFC", str(cell)).strip()[:60])
 
 
 @dataclass(frozen=True)
