@@ -128,7 +128,7 @@ def _fold_amounts(rows: list[Row]) -> Row:
 
 
 def _fold_lines(lines: list[Row]) -> list[Row]:
-    if all(is_blank(line, "line") for line in lines):
+    if "line" not in lines[0] or all(is_blank(line, "line") for line in lines):
         lines = without_repeats(lines)
         for number, line in enumerate(lines, start=1):
             line["line"] = str(number)

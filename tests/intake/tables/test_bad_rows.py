@@ -45,6 +45,13 @@ def test_a_row_with_too_many_cells_keeps_only_its_first(load):
     assert [row for row, _ in result.problems] == [3]
 
 
+def test_a_shifted_row_in_an_export_without_line_numbers_is_the_only_problem(load):
+    text = "po_id,supplier_id,currency,description,quantity,unit_price\nP1,S1,EUR,Bolt,5,2\nP1,S1,EUR,Nut, big,5,2\n"
+    result = load("purchase_orders", text)
+    assert result.kept("po_id line") == [("P1", "1"), ("P1", None)]
+    assert [row for row, _ in result.problems] == [3]
+
+
 def test_a_row_pasted_with_another_separator_is_not_taken_for_a_note(load):
     result = load("posted_invoices", REGISTER + "S1,A,EUR,5\nAcme Trading Ltd;B;EUR;7\n")
     assert result.kept("supplier_id") == ["S1", None]
