@@ -1,0 +1,128 @@
+"""The figures of an e-invoice. They are kept as stated, since the sender's rounding rule is not ours to redo."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from invoice_assets.extraction.einvoice.tree import Node
+from invoice_assets.model.invoice import Doubt, InvoiceLine, TaxLine
+from invoice_assets.model.totals import TOLERANCE, ZERO
+
+# UNTDID 7161: delivery, freight service, shipping and handling.
+SHIPPING_CODES = {"DL", "FC", "SAA"}
+SHIPPING_WORDS = re.compile(
+    r"freight|shipping|carriage|delivery|postage|transport|versand|fracht|\bport(o|es)?\b|livraison|env[ií]o|"
+    r"spedizion|trasport|verzend|vracht|fra[kg]t|rahti|doprav|wysyłk|dostaw",
+    re.IGNORECASE,
+)
+TOTALS = ("line_total", "subtotal", "gross", "prepaid", "amount_due")
+
+
+@dataclass(frozen=True)
+class Amounts:
+    document: Node
+    currency: str | None
+    sign: int = 1
+
+    def signed(self, value: Decimal | None) -> Decimal | None:
+        return value.copy_negate() if value and self.sign < 0 else value
+
+    def stated(self, term: str, node: Node | None = None) -> Decimal | None:
+        return self.signed((node or self.document).number(term, self.currency))
+
+    def or_zero(self, term: str, node: Node | None = None) -> Decimal:
+        return self.stated(term, node) or ZERO
+
+    def gross(self) -> Decimal | None:
+        gross, due = self.stated("gross"), self.stated("amount_due")
+        if gross is None and due is not None:
+            return due + self.or_zero("prepaid") - self.or_zero("rounding")
+        return gross
+
+    def subtotal(self) -> Decimal | None:
+        subtotal = self.stated("subtotal")
+        return self.stated("line_total") if subtotal is None else subtotal
+
+    def tax(self) -> Decimal | None:
+        """UBL outside EN 16931 may give one total for each kind of tax."""
+        totals = {node.as_number() for node in self.document.all("tax", self.currency)}
+        if len(totals) == 1:
+            return self.signed(totals.pop())
+        amounts = [tax.amount for tax in self.taxes() if tax.amount is not None]
+        return sum(amounts, ZERO) if amounts else None
+
+    def taxes(self) -> tuple[TaxLine, ...]:
+        return tuple(
+            TaxLine(node.number("tax.rate"), self.stated("tax.base", node), amount)
+            for node in self.document.all("taxes")
+            if (amount := self.stated("tax.amount", node)) is not None
+        )
+
+    def adjustments(self) -> dict[str, Decimal | None]:
+        """Shipping, fees and discount on the whole document."""
+        shipping = self.signed(sum((node.as_number() for node in self.document.all("freight")), ZERO)) or ZERO
+        fees = discount = ZERO
+        for node in self.document.all("adjustments"):
+            amount = self.or_zero("adjustment.amount", node)
+            if not node.flag("adjustment.is_charge"):
+                discount += amount
+            elif is_shipping(node):
+                shipping += amount
+            else:
+                fees += amount
+        if charges := self.stated("charge_total"):
+            fees = charges - shipping
+        discount = self.stated("allowance_total") or discount
+        return {"shipping": shipping or None, "fees": fees or None, "discount": discount or None}
+
+    def billed_lines(self) -> list[Node]:
+        """A line with no amount and no quantity is a heading or a remark."""
+        lines = self.document.all("lines")
+        return [node for node in lines if node.number("line.amount") or node.number("line.quantity")]
+
+    def line(self, node: Node) -> InvoiceLine:
+        amount, quantity = self.stated("line.amount", node), self.stated("line.quantity", node)
+        price = node.number("line.price", self.currency)
+        # Some senders repeat the billed quantity as the base of a price that is for one unit.
+        if price is not None and not (quantity and amount and abs(price * quantity - amount) < TOLERANCE):
+            price /= node.number("line.base_quantity") or 1
+        if amount is not None and quantity and (price is None or node.first("line.adjustments")):
+            # The price that is held against the order is the one after the line's own discounts and charges.
+            price = amount / quantity
+        if price and price < 0 and quantity:
+            price, quantity = -price, -quantity
+        return InvoiceLine(
+            item_code=node.text("line.item_code"),
+            description=node.text("line.description"),
+            quantity=quantity,
+            unit_price=None if price is None else shortened(price),
+            amount=amount,
+            po_id=node.text("line.po_id"),
+        )
+
+    def doubts(self) -> list[Doubt]:
+        doubts = []
+        for term in TOTALS:
+            nodes = self.document.all(term)
+            values = {node.as_number() for node in nodes if node.is_in(self.currency)}
+            if nodes and not values:
+                doubts.append(Doubt("currency", f"{nodes[0].name} is in {nodes[0].currency}, not {self.currency}"))
+            elif len(values) > 1:
+                doubts.append(Doubt("gross", f"The e-invoice gives {len(values)} different values of {nodes[0].name}"))
+        gross, due = self.gross(), self.stated("amount_due")
+        if gross is not None and due is not None:
+            left = gross - self.or_zero("prepaid")
+            # ZUGFeRD 2.0 counts the rounding in the total; EN 16931 adds it afterwards.
+            if min(abs(left - due), abs(left + self.or_zero("rounding") - due)) >= TOLERANCE:
+                doubts.append(Doubt("gross", f"The total less prepayments is {left}, but the amount due is {due}"))
+        return doubts
+
+
+def is_shipping(charge: Node) -> bool:
+    reason = charge.text("adjustment.reason") or ""
+    return charge.text("adjustment.code") in SHIPPING_CODES or bool(SHIPPING_WORDS.search(reason))
+
+
+def shortened(price: Decimal) -> Decimal:
+    """A quotient, without endless decimals or an exponent."""
+    return Decimal(f"{price:.6f}" if -int(price.as_tuple().exponent) > 6 else f"{price:f}")

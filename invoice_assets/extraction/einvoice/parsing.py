@@ -1,0 +1,133 @@
+"""From an e-invoice's XML to what it says."""
+
+from dataclasses import replace
+
+from stdnum import iban
+
+from invoice_assets.extraction.einvoice.amounts import Amounts
+from invoice_assets.extraction.einvoice.kinds import CREDIT_ROOTS, INVOICE_ROOTS, OTHER_ROOTS, kind_of
+from invoice_assets.extraction.einvoice.parties import misaddressing
+from invoice_assets.extraction.einvoice.tree import Node, UnreadableXml, open_document
+from invoice_assets.model.invoice import Buyer, Doubt, Evidence, Invoice
+from invoice_assets.model.money import currency_digits
+
+PLACEHOLDER_ORDERS = {"NA", "N/A", "N.A.", "NONE", "-", "0"}  # UBL demands an order ID even where there is none
+# Fields whose term has the same name.
+QUOTED_FIELDS = ("invoice_id", "invoice_date", "due_date", "currency", "po_ids", "cited_invoice_id")
+QUOTED_AMOUNTS = ("subtotal", "tax", "gross", "amount_due")
+
+
+def parse_einvoice(xml: bytes, buyer: Buyer) -> Invoice:
+    """Where the XML is damaged or is no e-invoice, only `error` is set."""
+    try:
+        document = open_document(xml)
+        if document.name not in INVOICE_ROOTS | CREDIT_ROOTS | OTHER_ROOTS:
+            raise UnreadableXml(f"The XML is a UBL {document.name[:60]}, which is not an invoice or a credit note")
+        return read_invoice(document, buyer)
+    except UnreadableXml as error:
+        return Invoice(error=str(error))
+
+
+def read_invoice(document: Node, buyer: Buyer) -> Invoice:
+    currency = currency_of(document)
+    kind = kind_of(document, Amounts(document, currency).gross())
+    amounts = Amounts(document, currency, kind.sign)
+    lines = tuple(map(amounts.line, amounts.billed_lines()))
+    supplier, accounts, adjustments = document.first("supplier"), ibans(document), amounts.adjustments()
+    orders = dict.fromkeys([*document.texts("po_ids"), *(line.po_id for line in lines)])
+    prepaid = amounts.stated("prepaid")
+    invoice = Invoice(
+        document_type=kind.document_type,
+        supplier_name=supplier.text("party.name") if supplier else None,
+        supplier_tax_id=supplier.text("party.tax_id") if supplier else None,
+        iban=accounts[0] if accounts else None,
+        other_ibans=accounts[1:],
+        invoice_id=document.text("invoice_id"),
+        invoice_date=document.day("invoice_date"),
+        due_date=document.day("due_date"),
+        currency=currency if currency in currency_digits() else None,
+        po_ids=tuple(order for order in orders if order and order.upper() not in PLACEHOLDER_ORDERS),
+        cited_invoice_id=document.text("cited_invoice_id"),
+        delivery_ids=document.texts("delivery_ids"),
+        billing_period=" to ".join(str(day) for term in ("period_start", "period_end") if (day := document.day(term)))
+        or None,
+        subtotal=amounts.subtotal(),
+        shipping=adjustments["shipping"],
+        fees=adjustments["fees"],
+        discount=adjustments["discount"],
+        tax=amounts.tax(),
+        gross=amounts.gross(),
+        amount_due=amounts.stated("amount_due"),
+        taxes=amounts.taxes(),
+        lines=lines,
+        has_all_lines=bool(lines),
+        payment_notice=f"Prepaid amount {abs(prepaid)} {currency or ''}".strip() if prepaid else None,
+        wrong_buyer=misaddressing(document, buyer),
+    )
+    invoice = replace(invoice, evidence=evidence_for(invoice, amounts))
+    if kind.document_type == "other":
+        return invoice
+    doubts = [
+        *([Doubt("document_type", kind.doubt)] if kind.doubt else []),
+        *gaps(invoice, document),
+        *amounts.doubts(),
+    ]
+    return replace(invoice, doubts=tuple(doubts), error=missing_essential(invoice))
+
+
+def currency_of(document: Node) -> str | None:
+    if stated := document.text("currency"):
+        return stated.upper()
+    total = document.first("gross") or document.first("amount_due")
+    return total.currency if total else None
+
+
+def ibans(document: Node) -> tuple[str, ...]:
+    """One with wrong check digits is kept, so that it fails the comparison with the supplier's account."""
+    accounts = dict.fromkeys(map(iban.compact, document.texts("accounts")))
+    return tuple(text for text in accounts if len(text) >= 15 and text[:2].isalpha() and text[2:4].isdecimal())
+
+
+def gaps(invoice: Invoice, document: Node) -> list[Doubt]:
+    doubts = []
+    if not invoice.supplier_name:
+        doubts.append(Doubt("supplier_name", "The e-invoice does not name its seller"))
+    if not invoice.currency:
+        doubts.append(Doubt("currency", "The e-invoice gives no ISO 4217 currency"))
+    if not invoice.invoice_date and (text := document.text("invoice_date")):
+        doubts.append(Doubt("invoice_date", f"The e-invoice's date, {text[:40]}, is not a date"))
+    for field, term in (("invoice_id", "invoice_id"), ("currency", "currency"), ("document_type", "type_code")):
+        if len(document.texts(term)) > 1:
+            doubts.append(Doubt(field, f"The e-invoice gives both {' and '.join(document.texts(term)[:2])}"))
+    return doubts
+
+
+def missing_essential(invoice: Invoice) -> str | None:
+    if not invoice.invoice_id:
+        return "The e-invoice has no invoice number"
+    return "The e-invoice has no total in its own currency" if invoice.gross is None else None
+
+
+def evidence_for(invoice: Invoice, amounts: Amounts) -> dict[str, Evidence]:
+    document, supplier = amounts.document, amounts.document.first("supplier")
+    sources = {
+        **{field: document.first(field) for field in QUOTED_FIELDS},
+        **{field: document.first(field, amounts.currency) for field in QUOTED_AMOUNTS},
+        "document_type": document.first("type_code"),
+        "supplier_name": supplier.first("party.name") if supplier else None,
+        "supplier_tax_id": supplier.first("party.tax_id") if supplier else None,
+        "iban": next((node for node in document.all("accounts") if iban.compact(node.content) == invoice.iban), None),
+    }
+    evidence = {}
+    for field in (*sources, "shipping", "fees", "discount"):
+        if (value := getattr(invoice, field)) not in (None, ()):
+            node = sources.get(field)
+            shown = ", ".join(value) if isinstance(value, tuple) else str(value)
+            evidence[field] = quote(node) if node else Evidence(None, None, shown, "Follows from the e-invoice's XML")
+    for number, node in enumerate(amounts.billed_lines(), 1):
+        evidence[f"lines.{number}"] = quote(node.first("line.amount") or node)
+    return evidence
+
+
+def quote(node: Node) -> Evidence:
+    return Evidence(None, None, node.content, f"Stated in the e-invoice's XML, as {node.name}")
