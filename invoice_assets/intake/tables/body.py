@@ -18,6 +18,7 @@ COMMENT = re.compile(r"#+ +\D|#+$")
 NOTE = re.compile(r"```.*|\(?\d+ \w+.*|\w[\w ]*: .*|\S+ \S+ \S.*|\w+ basis", re.IGNORECASE | re.DOTALL)
 UNIT = re.compile(r"[(\[].*[)\]]|\W*|[A-Z]{3}|pcs|units?|ea|kg|[DMY./-]+|[dmy./-]+")
 BARE_SEPARATOR = re.compile(r"[,;|](?! )|\t")
+CODE = re.compile(r"(?=.*\d)\S+")
 OUR_OWN_KEYS = ("po_id", "document_id", "file")
 SAMPLED_ROWS = 200
 
@@ -49,7 +50,7 @@ def read_body(file: str, table: InputTable, header: Header) -> Body:
             body.causes[len(body.rows)] = (
                 f"it has {length} cells and the header has {width}; quote any value that has a separator in it"
             )
-            cells = [cells[0], *[""] * width]  # any later cell may have shifted
+            cells = [_unshifted_cell(header, cells), *[""] * width]
         elif cells[-1] == "" and _is_unsplit(cells, len(table.required)):
             body.causes[len(body.rows)] = "its cells are not separated as the header's are"
             cells = [""] * width
@@ -77,6 +78,12 @@ def _usual_width(header: Header) -> int:
     """Some programs end every row but the header with a separator."""
     widths = Counter(len(cells) for cells in islice(_rows_below(header), SAMPLED_ROWS))
     return max([len(header.cells), *(width for width, count in widths.most_common(1) if count > 1)])
+
+
+def _unshifted_cell(header: Header, cells: Sequence[Cell]) -> Cell:
+    """Only the first cell of a row that is too long is in its place, unless it is a name that was split."""
+    may_be_name = header.positions.get("supplier_id") == 0 and not CODE.fullmatch(str(cells[0]))
+    return "" if may_be_name else cells[0]
 
 
 def _is_unsplit(cells: Sequence[Cell], required: int) -> bool:

@@ -136,6 +136,8 @@ GOODS_RECEIPTS = InputTable(
         InputColumn("receipt_date", Kind.DATE, "Day of receipt"),
     ),
     (
+        InputColumn("received_quantity", Kind.QUANTITY, "In place of quantity, which beside it is the ordered one"),
+        InputColumn("status", Kind.TEXT, "A draft, expected, rejected or cancelled receipt is skipped"),
         InputColumn("type", Kind.TEXT, "Movement type. A return or reversal is negative, whatever its sign"),
         ENTITY,
     ),

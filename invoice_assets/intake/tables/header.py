@@ -15,7 +15,7 @@ from invoice_assets.model.errors import UserError
 from invoice_assets.model.settings import TableSettings
 
 SEARCHED_ROWS = 100
-STAND_INS = {"gross_amount": "ledger_amount"}
+STAND_INS = {"gross_amount": "ledger_amount", "quantity": "received_quantity"}
 TRAILING_UNIT = re.compile(r"\s*[(\[](?:[$€£¥]|required|optional)[)\]]$")
 
 

@@ -190,7 +190,6 @@ PURCHASE_ORDERS = (
 )
 
 GOODS_RECEIPTS = (
-    Layout("Any", {"quantity": "Received Quantity; Quantity Received; Received Qty; Qty Received"}),
     Layout(
         "SAP",
         {
@@ -201,10 +200,6 @@ GOODS_RECEIPTS = (
         },
     ),
     Layout("NetSuite", {"po_id": "Created From", "line": "Applied To Line ID; Order Line"}),
-    Layout(
-        "Odoo",
-        {"line": "Purchase Order Line/ID", "po_id": "Source Document", "quantity": "Quantity Done; Done; Quantity"},
-    ),
     Layout(
         "Dynamics 365",
         {

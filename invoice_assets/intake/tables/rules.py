@@ -25,7 +25,8 @@ from invoice_assets.model.errors import UserError
 ID_BEFORE_NAME = re.compile(r"([A-Za-z]{0,6}[-_]?\d{3,}) (\S.*)")
 # The numbers are SAP's movement types, and the pairs of letters its document types.
 RETURN = re.compile(r"102|106|110|122|161|.*(?:return|revers|cancel).*", re.IGNORECASE)
-NOT_YET_ACCEPTED = ("103", "104", "107", "108", "124", "125")
+UNRECEIVED = re.compile(r"draft|ready|waiting|pending|expected|in transit|rejected|cancel|void|deleted", re.IGNORECASE)
+BLOCKED_STOCK = ("103", "104", "107", "108", "124", "125")
 CREDIT = re.compile(r"KG|.*(?:credit(?! card)|refund|debit note).*", re.IGNORECASE)
 NOT_A_BILL = re.compile(r"KZ|ZP|(?:bill |vendor )?payment\b.*|purchase order|item receipt", re.IGNORECASE)
 FEWEST_SUSPECT_CREDITS = 3
@@ -103,14 +104,22 @@ def _suppliers(table: InputTable, rows: list[Row]) -> list[Row]:
 
 
 def _goods_receipts(table: InputTable, rows: list[Row]) -> list[Row]:
-    rows = [row for row in rows if row.get("type") not in NOT_YET_ACCEPTED]
-    require(rows, *table.required)
+    for row in rows:
+        row["quantity"] = row["received_quantity"] if "received_quantity" in row else row["quantity"]
     _make_negative(rows, "quantity", RETURN)
+    rows = [row for row in rows if not _is_unreceived(row)]
+    require(rows, *table.required)
     for first, *others in group_by((row for row in rows if row.get("entity")), lambda row: row["po_id"]).values():
         for row in others:
             if row["entity"] != first["entity"]:
                 report(row, f"this order has another entity in row {first[ROW_NUMBER]}")
     return rows
+
+
+def _is_unreceived(receipt: Row) -> bool:
+    """A return counts whatever its status, as leaving it out could clear an invoice."""
+    is_delivery = (receipt["quantity"] or 0) >= 0
+    return receipt.get("type") in BLOCKED_STOCK or (is_delivery and bool(UNRECEIVED.match(receipt.get("status") or "")))
 
 
 def _posted_invoices(table: InputTable, rows: list[Row]) -> list[Row]:

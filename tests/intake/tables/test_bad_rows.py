@@ -45,10 +45,14 @@ def test_a_row_with_too_many_cells_keeps_only_its_first(load):
     assert [row for row, _ in result.problems] == [3]
 
 
+def test_half_a_suppliers_name_is_not_taken_for_the_supplier(load):
+    assert load("posted_invoices", REGISTER + "Smith, Jones LLP,A,EUR,5\n").kept("supplier_id") == [None]
+
+
 def test_a_shifted_row_in_an_export_without_line_numbers_is_the_only_problem(load):
     text = "po_id,supplier_id,currency,description,quantity,unit_price\nP1,S1,EUR,Bolt,5,2\nP1,S1,EUR,Nut, big,5,2\n"
     result = load("purchase_orders", text)
-    assert result.kept("po_id line") == [("P1", "1"), ("P1", None)]
+    assert result.kept("po_id line") == [("P1", "1"), ("P1", "2")]
     assert [row for row, _ in result.problems] == [3]
 
 

@@ -51,6 +51,16 @@ def test_sap_receipts(load):
     assert load("goods_receipts", text).values("line quantity") == [("10", 600), ("10", -20), ("10", -5)]
 
 
+def test_only_what_was_received_counts_as_a_receipt(load):
+    text = """
+        PO Number,Line No,Quantity,Qty Received,Status
+        P1,1,10,4,Completed
+        P1,1,10,6,Draft
+        P1,1,10,-1,Pending
+        """
+    assert load("goods_receipts", text).values("quantity") == [4, -1]
+
+
 def test_sap_register(load):
     text = """
         Supplier;Document Number;Document Type;Reference;Document Date;Amount in doc. curr.;Document currency
