@@ -7,7 +7,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from invoice_assets.intake.state import stale_inputs
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.files import write_atomically
@@ -23,6 +22,7 @@ from invoice_assets.model.record_tables import BINDING_KEY, EXPORTS
 from invoice_assets.model.schema import Table
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.batch_files import batch_files, batch_name
+from invoice_assets.publishing.freshness import stale_inputs
 from invoice_assets.publishing.generations import Generation, current_generation
 from invoice_assets.records import batches, decision_log
 from invoice_assets.records.batches import Batch
@@ -32,37 +32,34 @@ from invoice_assets.records.decisions import decisions_digest
 
 class StaleReportError(UserError):
     def __init__(self, changed: list[str]) -> None:
+        self.changed = changed
         super().__init__(
             f"The report is out of date, so nothing was exported. Changed since: {', '.join(changed)}. "
             "Run the checks again (`invoice-assets run`), then export."
         )
 
 
-def export_cleared(company: Company, made_by: str) -> list[Batch]:
+def export_cleared(company: Company, made_by: str, copy_to: Path | None = None) -> list[tuple[Batch, list[Path]]]:
     """The batches whose files this call wrote: a new one, and any that a stopped export left without files.
 
     A batch is recorded before its files are written, so no file ever holds an invoice that is not on record.
     """
     with company.lock():
         _record_batch(company, made_by)
-        unwritten = [batch for batch in batches.list_batches(company) if not (batch.is_written or batch.voided_at)]
-        for batch in unwritten:
-            write_batch(company, batch.number)
+        written = []
+        for batch in batches.list_batches(company):
+            if not (batch.is_written or batch.voided_at):
+                paths = write_batch(company, batch.number)
+                written.append((batch, _copied(paths, copy_to) if copy_to else paths))
+        for batch, _ in written:
             batches.mark_written(company, batch.number)
-        return unwritten
+        return written
 
 
 def write_batch(company: Company, number: int, folder: Path | None = None) -> list[Path]:
     """From the frozen invoices, so the rows are the same whatever has changed since."""
-    files = batch_files(company, number)
-    folder = folder or batch_folder(company, number)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            write_atomically(folder / name, content())
-    except OSError as error:
-        raise UserError(f"Batch {number} cannot be written to {folder}: {error.strerror}.") from error
-    return [folder / name for name in files]
+    files = {name: content() for name, content in batch_files(company, number).items()}
+    return _write_files(files, folder or batch_folder(company, number))
 
 
 def void_batch(company: Company, number: int, *, made_by: str, reason: str) -> None:
@@ -78,6 +75,20 @@ def void_batch(company: Company, number: int, *, made_by: str, reason: str) -> N
 
 def batch_folder(company: Company, number: int) -> Path:
     return company.records / "batches" / batch_name(number)
+
+
+def _copied(paths: list[Path], folder: Path) -> list[Path]:
+    return _write_files({path.name: path.read_bytes() for path in paths}, folder)
+
+
+def _write_files(files: dict[str, bytes], folder: Path) -> list[Path]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            write_atomically(folder / name, content)
+    except OSError as error:
+        raise UserError(f"{folder} cannot be written: {error.strerror}. The batch is kept; try again.") from error
+    return [folder / name for name in files]
 
 
 def _record_batch(company: Company, made_by: str) -> None:

@@ -37,6 +37,7 @@ CREATE TABLE IF NOT EXISTS exported_pages (
     batch INTEGER NOT NULL REFERENCES batches,
     PRIMARY KEY (sha256, first_page, last_page)
 );
+CREATE INDEX IF NOT EXISTS exported_pages_by_batch ON exported_pages (batch);
 """
 DESCRIBED = "number, made_at, made_by, invoice_count, is_written, voided_at, voided_by, void_reason"
 
@@ -114,6 +115,13 @@ def batch_holding(connection: sqlite3.Connection, binding: Binding) -> int | Non
         _stored(binding),
     ).fetchone()
     return row["batch"] if row else None
+
+
+def exported_after(company: Company, number: int) -> list[Binding]:
+    with transaction(company, SCHEMA) as connection:
+        columns = ", ".join(Binding._fields)
+        rows = connection.execute(f"SELECT {columns} FROM exported_pages WHERE batch > ?", (number,))
+        return [Binding._make(row) for row in rows]
 
 
 def batches_digest(company: Company) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+KEY_SEPARATOR = "|"
+
 
 class Binding(NamedTuple):
     """An invoice's bytes and pages. A better extractor may number a file's parts differently; these stay."""
@@ -15,3 +17,7 @@ class Binding(NamedTuple):
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Binding":
         return cls(*(row[name] for name in cls._fields))
+
+    @property
+    def key(self) -> str:
+        return KEY_SEPARATOR.join("" if value is None else str(value) for value in self)

@@ -1,0 +1,74 @@
+"""`invoice-assets decide`."""
+
+import click
+
+from invoice_assets.cli.review import by_option
+from invoice_assets.model.company import Company
+from invoice_assets.model.errors import UserError
+
+ACTIONS = ("show", "correct", "supplier", "order", "release", "reject", "not-duplicate", "withdraw", "undo")
+
+run_option = click.option("--no-run", is_flag=True, help="Do not run the checks again afterwards.")
+
+
+@click.command()
+@click.argument("folder")
+@click.argument("document_id")
+@click.argument("action", type=click.Choice(ACTIONS), default="show", metavar="[ACTION]")
+@click.argument("values", nargs=-1)
+@click.option("--part", type=int, help="Which invoice, in a file that has several.")
+@click.option("--reason", default="", help="Why. Every decision needs one.")
+@by_option
+@click.option("--no-alias", is_flag=True, help="With supplier: for this invoice only.")
+@run_option
+def decide(
+    folder: str,
+    document_id: str,
+    action: str,
+    values: tuple[str, ...],
+    part: int | None,
+    reason: str,
+    made_by: str,
+    no_alias: bool,
+    no_run: bool,
+) -> None:
+    """Make one of the review page's decisions, then run the checks again.
+
+    \b
+    show                     its values, holds, decisions and fingerprint
+    correct FIELD=VALUE...   also keys in a document that could not be read
+    supplier SUPPLIER_ID     and learn its printed name for later invoices
+    order PO_ID...
+    release [FINGERPRINT]    its present holds; refused if the fingerprint differs
+    reject
+    not-duplicate [OTHER...] of the documents named, or of all that it is held for
+    withdraw                 a row of invoices, or of posted_invoices by its row ID
+    undo [NUMBER]            its last decision, or that one
+
+    \b
+    invoice-assets decide acme scan.pdf correct gross=1278.00 lines.2.quantity=5 --reason "Misread"
+    """
+    from invoice_assets.review.decider import Decider
+    from invoice_assets.review.scripted import Request, case_text, outcome_text
+
+    company = Company.open(folder)
+    request = Request(company, document_id, part, values)
+    if action == "show":
+        click.echo(case_text(request.case()))
+        return
+    decision = request.decide(Decider(company, made_by, reason), action, teach=not no_alias)
+    has_run = not no_run and run_checks_again(company)
+    click.echo(outcome_text(company, decision, has_run=has_run))
+
+
+def run_checks_again(company: Company) -> bool:
+    """A failed run is a warning: what the command did is on record, and a script must not do it again."""
+    from invoice_assets.orchestration.running import run_company
+
+    click.echo("Running the checks again...", err=True)
+    try:
+        run_company(company)
+    except UserError as error:
+        click.echo(f"Warning: that is recorded, but the checks could not run again. {error}", err=True)
+        return False
+    return True

@@ -1,0 +1,103 @@
+"""The review page's web application, and what guards it."""
+
+import secrets
+from datetime import date, datetime
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, render_template, request, url_for
+from jinja2 import PackageLoader
+from werkzeug.exceptions import HTTPException
+
+from invoice_assets.model.errors import UserError
+from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
+from invoice_assets.publishing.templating import template_environment
+from invoice_assets.records.decision_log import Decision, in_force, read_decisions
+from invoice_assets.review import batch_views, decision_views, invoice_views, question_views, queue_views
+from invoice_assets.review.case import UnknownDocumentError
+from invoice_assets.review.desk import Desk, desk, invoice_url, queue_query, snapshot
+from invoice_assets.review.history import describe
+from invoice_assets.review.snapshot import CHECKING
+
+# Another name that resolves to this machine belongs to someone else's site.
+OWN_HOSTS = ["127.0.0.1", "localhost"]
+LARGEST_FORM = 16_000_000
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class ReviewApp(Flask):
+    def create_jinja_environment(self) -> Any:
+        environment = template_environment(PackageLoader("invoice_assets.review"))
+        environment.globals |= {"url_for": url_for, "invoice_url": invoice_url, "in_force": in_force}
+        environment.globals |= {"hold_codes": HOLD_CODES, "queue_query": queue_query}
+        environment.filters |= {"described": describe, "status_label": _status_label, "tone": _tone}
+        return environment
+
+
+def create_app(own_desk: Desk) -> Flask:
+    app = ReviewApp(__name__)
+    app.extensions["desk"] = own_desk
+    app.config.update(TRUSTED_HOSTS=OWN_HOSTS, MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
+    for views in (queue_views, invoice_views, decision_views, batch_views, question_views):
+        app.register_blueprint(views.views)
+    app.before_request(_check_token)
+    app.after_request(_add_headers)
+    app.context_processor(_page_context)
+    app.register_error_handler(UserError, _user_error)
+    app.register_error_handler(HTTPException, _http_error)
+    return app
+
+
+def _check_token() -> None:
+    if request.method == "POST":
+        given = request.form.get("token", "")
+        if not secrets.compare_digest(given.encode(), desk().token.encode()):
+            abort(403, "This page is from an earlier start of the review server. Reload it and try again.")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def _page_context() -> dict[str, Any]:
+    return {"desk": desk(), "today": date.today(), "report": _report, "just_decided": _just_decided}
+
+
+def _report() -> dict[str, Any]:
+    generation = snapshot().generation
+    return {"number": generation.number, "published_at": datetime.fromisoformat(generation.published_at)}
+
+
+def _just_decided() -> Decision | None:
+    number = request.args.get("decided", "")
+    is_given = number.isdecimal() and len(number) < 18
+    return next(iter(read_decisions(desk().company, after=int(number) - 1)), None) if is_given else None
+
+
+def _user_error(error: UserError) -> tuple[Response | str, int]:
+    body = jsonify(error=str(error)) if request.method == "POST" else render_template("error.html", message=str(error))
+    return body, 404 if isinstance(error, UnknownDocumentError) else 409
+
+
+def _http_error(error: HTTPException) -> tuple[Response | str, int]:
+    # No page, and so no token, goes to a request that failed the host check or matched no view.
+    return jsonify(error=error.description), error.code or 500
+
+
+def _status_label(code: str) -> str:
+    return "Checking again" if code == CHECKING else STATUSES[code].label
+
+
+def _tone(code: str) -> str:
+    if code in CLEARED_CODES:
+        return "good"
+    if code in (CHECKING, "exported", "rejected"):
+        return code
+    return "warn" if STATUSES[code].is_releasable and code != "bank_account_changed" else "bad"

@@ -1,0 +1,153 @@
+"""One invoice, with all that a person needs to decide on it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from invoice_assets.model.corrections import apply_corrections
+from invoice_assets.model.errors import UserError
+from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
+from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES
+from invoice_assets.model.invoice import Invoice
+from invoice_assets.model.invoice_rows import invoice_from_row, page_views_from_row
+from invoice_assets.model.pages import PageView
+from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
+from invoice_assets.model.schema import Table
+from invoice_assets.publishing.aggregates import among
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import Decision, decisions_on, in_force
+from invoice_assets.records.decisions import corrections_of
+from invoice_assets.records.originals import original_path
+from invoice_assets.review.snapshot import CHECKING, Row, Snapshot
+
+DUPLICATE_HOLDS = ("already_posted", "duplicate_invoice", "possible_duplicate")
+
+
+class UnknownDocumentError(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Case:
+    snapshot: Snapshot
+    row: Row
+    """Its row of `reconciliation`."""
+
+    @classmethod
+    def find(cls, snapshot: Snapshot, document_id: str, part: int | None = None) -> "Case":
+        """A file of several invoices needs `part`: the first must not be decided on by default."""
+        parts = snapshot.rows(RECONCILIATION, document_id=document_id)
+        if not parts:
+            raise UnknownDocumentError(
+                f"The report has no document {document_id!r}. A document's ID is its path inside inbox/."
+            )
+        chosen = [row for row in parts if part in (None, row["part"])]
+        if len(chosen) != 1:
+            listed = ", ".join(f"{row['part']} ({row['invoice_id'] or 'no number'})" for row in parts)
+            raise UnknownDocumentError(f"Choose a part of {document_id} with --part: {listed}.")
+        return cls(snapshot, chosen[0])
+
+    @property
+    def binding(self) -> Binding:
+        return Binding.of(self.row)
+
+    @property
+    def name(self) -> str:
+        return self.row["document_id"] + (f", part {self.row['part']}" if self.row["part"] > 1 else "")
+
+    @cached_property
+    def status(self) -> str:
+        return self.snapshot.unseen_statuses().get(self.binding.key, self.row["status"])
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it can still be changed."""
+        return self.status in (*HOLD_CODES, *CLEARED_CODES, CHECKING)
+
+    @property
+    def can_be_released(self) -> bool:
+        return self.status in HOLD_CODES and all(STATUSES[hold["hold"]].is_releasable for hold in self.holds)
+
+    @cached_property
+    def invoice(self) -> Invoice:
+        """With the corrections that the report has not seen yet."""
+        unseen = [decision for decision in in_force(self.history) if decision.number > self.snapshot.last_decision]
+        return apply_corrections(invoice_from_row(self._details), corrections_of(unseen))
+
+    @cached_property
+    def holds(self) -> list[Row]:
+        return sorted(self._rows(HOLDS), key=lambda hold: (HOLD_CODES.index(hold["hold"]), hold["line"] or 0))
+
+    @property
+    def hold_digests(self) -> list[str]:
+        return sorted(hold["hold_digest"] for hold in self.holds)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that a release covers."""
+        covered = json.dumps([self.binding, self.row["values_digest"], self.hold_digests])
+        return hashlib.sha256(covered.encode()).hexdigest()[:16]
+
+    @property
+    def duplicate_holds(self) -> list[Row]:
+        return [hold for hold in self.holds if hold["hold"] in DUPLICATE_HOLDS and hold["other_document_id"]]
+
+    @cached_property
+    def history(self) -> list[Decision]:
+        decisions = decisions_on(self.snapshot.company, self.row["document_id"])
+        return [decision for decision in decisions if decision.binding == self.binding]
+
+    @property
+    def last_decision(self) -> Decision | None:
+        return next(reversed(in_force(self.history)), None)
+
+    @cached_property
+    def pages(self) -> list[PageView]:
+        views = page_views_from_row(self._details)
+        first, last = self.row["first_page"] or 0, self.row["last_page"] or 0
+        own = [view for view in views if first <= view.number <= last]
+        return own or (views if first == 0 else [])
+
+    @property
+    def has_original(self) -> bool:
+        """False for an invoice that was given as data, and for a file whose bytes could not be had."""
+        return bool(self.row["sha256"]) and original_path(self.snapshot.company, self.row["sha256"]).exists()
+
+    @property
+    def is_table_row(self) -> bool:
+        return bool(self.row["sha256"]) and not self.has_original
+
+    @cached_property
+    def pairings(self) -> dict[int, Row]:
+        """Its rows of `invoice_lines`, by line."""
+        return {line["line"]: line for line in self._rows(INVOICE_LINES)}
+
+    @cached_property
+    def order_lines(self) -> list[Row]:
+        return self._of_its_orders(PO_BALANCES, "po_line")
+
+    @cached_property
+    def receipts(self) -> list[Row]:
+        return self._of_its_orders(GOODS_RECEIPTS, "line")
+
+    def counterpart(self, hold: Row) -> "Case | None":
+        """The other document of a duplicate hold; None if the other is a row of the bill register."""
+        rows = self.snapshot.rows(RECONCILIATION, document_id=hold["other_document_id"], part=hold["other_part"])
+        return Case(self.snapshot, rows[0]) if rows else None
+
+    def register_row(self, hold: Row) -> Row | None:
+        return next(iter(self.snapshot.rows(POSTED_INVOICES, row_id=hold["other_document_id"])), None)
+
+    @cached_property
+    def _details(self) -> Row:
+        return next(iter(self._rows(INVOICE_DETAILS)), {})
+
+    def _rows(self, table: Table) -> list[Row]:
+        return self.snapshot.rows(table, document_id=self.row["document_id"], part=self.row["part"])
+
+    def _of_its_orders(self, table: Table, line: str) -> list[Row]:
+        named = self.row["po_id"] or ""
+        po_ids = {named, *map(str.strip, named.split(",")), *(hold["po_id"] or "" for hold in self.holds)}
+        rows = among(self.snapshot.table(table), "po_id", sorted(po_ids - {""})).to_pylist()
+        return sorted(rows, key=lambda row: (row["po_id"], len(row[line] or ""), row[line] or ""))

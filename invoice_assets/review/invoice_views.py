@@ -1,0 +1,69 @@
+"""One invoice: its page, its pictures and its original."""
+
+import io
+from pathlib import PurePosixPath
+
+from flask import Blueprint, Response, abort, render_template, request, send_file
+from werkzeug.utils import secure_filename
+
+from invoice_assets.model.errors import UserError
+from invoice_assets.reading.failures import UnreadableError
+from invoice_assets.reading.file_types import file_type
+from invoice_assets.reading.render import render_page
+from invoice_assets.records.originals import read_original
+from invoice_assets.review.choices import order_choices, supplier_choices, teachable_alias
+from invoice_assets.review.desk import desk, requested_case, requested_queue
+from invoice_assets.review.presentation import Presentation
+
+PICTURE_WIDTH_PX = 1400
+HARMLESS_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".xml", ".eml")
+
+views = Blueprint("invoice", __name__, url_prefix="/invoice")
+
+
+@views.get("")
+def show() -> str:
+    case, queue = requested_case(), requested_queue()
+    neighbours = queue.neighbours(case.row["document_id"], case.row["part"])
+    return render_template("invoice.html", case=case, shown=Presentation(case), queue=queue, neighbours=neighbours)
+
+
+@views.get("/suppliers")
+def suppliers() -> str:
+    case = requested_case()
+    choices = supplier_choices(case, request.args.get("like", "").strip())
+    return render_template("supplier_choices.html", choices=choices, alias=teachable_alias(case))
+
+
+@views.get("/orders")
+def orders() -> str:
+    choices = order_choices(requested_case(), request.args.get("like", "").strip())
+    return render_template("order_choices.html", choices=choices)
+
+
+@views.get("/pages/<int:number>.jpg")
+def picture(number: int) -> Response:
+    case, company = requested_case(), desk().company
+    view = next((view for view in case.pages if view.number == number), None) or abort(404)
+    try:
+        page = render_page(
+            read_original(company, case.row["sha256"]), view, company.settings().limits, PICTURE_WIDTH_PX
+        )
+    except UnreadableError as error:
+        raise UserError(str(error)) from error
+    content = io.BytesIO()
+    page.convert("RGB").save(content, "JPEG", quality=88)
+    return Response(content.getvalue(), mimetype="image/jpeg")
+
+
+@views.get("/original")
+def original() -> Response:
+    """Always a download, never shown here: a stranger wrote it."""
+    case = requested_case()
+    if not case.has_original:
+        abort(404)
+    content = read_original(desk().company, case.row["sha256"])
+    name = secure_filename(PurePosixPath(case.row["document_id"]).name) or "document"
+    if not name.lower().endswith(HARMLESS_SUFFIXES):
+        name += ".pdf" if file_type(content) == "pdf" else ".bin"
+    return send_file(io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name)

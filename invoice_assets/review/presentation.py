@@ -1,0 +1,172 @@
+"""How an invoice's fields, lines and duplicates are laid out on its page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from invoice_assets.model.corrections import AMOUNT_FIELDS, DATE_FIELDS
+from invoice_assets.model.holds import STATUSES
+from invoice_assets.model.input_tables import SUPPLIERS
+from invoice_assets.model.invoice import Evidence
+from invoice_assets.model.money import format_money, minor_digits, to_minor
+from invoice_assets.model.published_tables import PO_BALANCES
+from invoice_assets.review.case import Case
+from invoice_assets.review.snapshot import Row
+from invoice_assets.review.typed_values import DOCUMENT_TYPES, FIELD_LABELS, LINE_LABELS, field_text
+
+RARE_FIELDS = ("cited_invoice_id", "shipping", "fees", "discount", "withholding", "rounding")
+MOST_COMPARISONS = 10
+# The field to look at for a hold that names none.
+FIELD_OF_HOLD = {
+    "not_an_invoice": "document_type",
+    "total_mismatch": "gross",
+    "amount_mismatch": "gross",
+    "unknown_supplier": "supplier_name",
+    "supplier_mismatch": "supplier_name",
+    "bank_account_changed": "iban",
+    "missing_po": "po_ids",
+    "po_supplier_mismatch": "po_ids",
+    "currency_mismatch": "currency",
+    "unexpected_charge": "shipping",
+}
+COMPARED = {"supplier_name": "Supplier", "invoice_id": "Number", "invoice_date": "Date", "po_id": "Order"}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    text: str
+    placeholder: str
+    is_doubted: bool
+    is_flagged: bool
+    is_tucked_away: bool
+    evidence: Evidence | None
+
+    @property
+    def is_amount(self) -> bool:
+        return self.name in AMOUNT_FIELDS
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """This invoice beside one that it may repeat: another document, or a row of the bill register."""
+
+    hold: Row
+    other: Case | None
+    rows: list[tuple[str, object, object]]
+    is_same_file: bool
+    is_other_the_copy: bool
+
+
+class Presentation:
+    document_types = DOCUMENT_TYPES
+    line_labels = LINE_LABELS
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._digits = minor_digits(case.invoice.currency or case.row["currency"])
+
+    @cached_property
+    def flagged(self) -> set[str]:
+        """The names of the evidence that the holds are about."""
+        return {name for hold in self._case.holds if (name := self.evidence_name(hold))}
+
+    @property
+    def holds_by_kind(self) -> dict[str, list[Row]]:
+        return {code: list(holds) for code, holds in groupby(self._case.holds, lambda hold: hold["hold"])}
+
+    @staticmethod
+    def evidence_name(hold: Row) -> str | None:
+        if hold["line"]:
+            return f"lines.{hold['line']}"
+        return hold["field"] if hold["field"] in FIELD_LABELS else FIELD_OF_HOLD.get(hold["hold"])
+
+    @property
+    def fields(self) -> list[Field]:
+        return [self._field(name, label) for name, label in FIELD_LABELS.items()]
+
+    @property
+    def lines(self) -> list[dict[str, str]]:
+        return [
+            {name: field_text(line, name, self._digits) for name in LINE_LABELS} for line in self._case.invoice.lines
+        ]
+
+    @cached_property
+    def line_columns(self) -> list[str]:
+        rare = ("item_code", "net_amount", "po_id")
+        lines = self._case.invoice.lines
+        return [name for name in LINE_LABELS if name not in rare or any(getattr(line, name) for line in lines)]
+
+    @property
+    def flagged_order_lines(self) -> set[tuple[str, str]]:
+        return {(hold["po_id"], hold["po_line"]) for hold in self._case.holds if hold["po_line"]}
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [self._comparison(hold) for hold in self._case.duplicate_holds[:MOST_COMPARISONS]]
+
+    @cached_property
+    def twin(self) -> Case | None:
+        """The document whose pages are shown beside this one's."""
+        return next((item.other for item in self.comparisons if item.other and item.other.pages), None)
+
+    @property
+    def rejection_reason(self) -> str:
+        """Offered only where the hold itself is the usual reason."""
+        case = self._case
+        if case.row["duplicate_of"]:
+            return f"Copy of {case.row['duplicate_of']}"
+        is_usual = case.status in (
+            "extraction_error",
+            "not_an_invoice",
+            "already_posted",
+            "wrong_buyer",
+            "already_paid",
+        )
+        return STATUSES[case.status].label if is_usual else ""
+
+    @property
+    def has_suppliers(self) -> bool:
+        return len(self._case.snapshot.table(SUPPLIERS)) > 0
+
+    @property
+    def has_orders(self) -> bool:
+        return len(self._case.snapshot.table(PO_BALANCES)) > 0
+
+    def _field(self, name: str, label: str) -> Field:
+        case = self._case
+        text = field_text(case.invoice, name, self._digits)
+        settled = {"currency": case.row["currency"], "po_ids": case.row["po_id"]}.get(name)
+        return Field(
+            name,
+            label,
+            text,
+            placeholder=settled or ("YYYY-MM-DD" if name in DATE_FIELDS else ""),
+            is_doubted=any(doubt.field == name for doubt in case.invoice.doubts),
+            is_flagged=name in self.flagged,
+            is_tucked_away=name in RARE_FIELDS and not text and name not in self.flagged,
+            evidence=case.invoice.evidence.get(name),
+        )
+
+    def _comparison(self, hold: Row) -> Comparison:
+        case, other = self._case, self._case.counterpart(hold)
+        theirs = other.row if other else _as_document(case.register_row(hold))
+        rows = [(label, case.row[name], theirs.get(name)) for name, label in COMPARED.items()]
+        totals = (format_money(row.get("gross_minor"), row.get("currency")) for row in (case.row, theirs))
+        rows.append(("Total", next(totals), next(totals)))
+        return Comparison(
+            hold,
+            other,
+            rows,
+            is_same_file=other is not None and other.binding[1:] == case.binding[1:],
+            is_other_the_copy=theirs.get("duplicate_of") == case.row["document_id"] and not case.row["duplicate_of"],
+        )
+
+
+def _as_document(posted: Row | None) -> Row:
+    if posted is None:
+        return {}
+    gross = posted["gross_amount"]
+    minor = None if gross is None else to_minor(gross, posted["currency"])
+    return posted | {"supplier_name": posted["supplier_id"], "gross_minor": minor}

@@ -1,0 +1,43 @@
+"""The queue, the report and the state of the checks."""
+
+from flask import Blueprint, Response, jsonify, render_template, send_file
+
+from invoice_assets.publishing.generations import REPORT, WORKBOOK
+from invoice_assets.review.desk import desk, requested_page, requested_queue, snapshot
+from invoice_assets.review.queue import ORDERS, PAGE_SIZE
+
+views = Blueprint("queue", __name__)
+
+
+@views.get("/")
+def show() -> str:
+    queue = requested_queue()
+    page = requested_page(queue.page_count)
+    return render_template("queue.html", queue=queue, page=page, rows=queue.page(page), orders=ORDERS, size=PAGE_SIZE)
+
+
+@views.get("/state")
+def state() -> Response:
+    reruns = desk().reruns
+    return jsonify(is_running=reruns.is_running, error=reruns.error, generation=snapshot().generation.number)
+
+
+@views.post("/run")
+def run() -> Response:
+    desk().reruns.request()
+    return jsonify({})
+
+
+@views.get("/report.html")
+def report() -> Response:
+    return send_file(snapshot().generation.file(REPORT))
+
+
+@views.get("/report.xlsx")
+def workbook() -> Response:
+    return send_file(snapshot().generation.file(WORKBOOK), as_attachment=True)
+
+
+@views.get("/theme.css")
+def theme() -> Response:
+    return Response(render_template("theme.css"), mimetype="text/css")

@@ -1,0 +1,150 @@
+"""Decisions as a command line states them, and invoices as a terminal shows them."""
+
+import re
+from dataclasses import dataclass
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.errors import UserError
+from invoice_assets.model.input_tables import POSTED_INVOICES
+from invoice_assets.model.published_tables import RECONCILIATION
+from invoice_assets.publishing.generations import current_generation
+from invoice_assets.publishing.templating import shown
+from invoice_assets.questions.display import printable
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import Decision, in_force
+from invoice_assets.review.case import Case
+from invoice_assets.review.decider import Decider
+from invoice_assets.review.history import describe
+from invoice_assets.review.presentation import Presentation
+from invoice_assets.review.snapshot import Snapshot
+
+LINE_FIELD = re.compile(r"lines\.(\d{1,6})(?:\.(\w+))?", re.ASCII)
+MOST_VALUES = {"supplier": 1, "release": 1, "undo": 1, "reject": 0, "withdraw": 0}
+
+
+@dataclass(frozen=True)
+class Request:
+    company: Company
+    document_id: str
+    part: int | None
+    values: tuple[str, ...]
+
+    def case(self) -> Case:
+        return Case.find(_snapshot(self.company), self.document_id, self.part)
+
+    def decide(self, decider: Decider, action: str, *, teach: bool) -> Decision:
+        if not decider.reason.strip():
+            raise UserError("Say why with --reason: it is kept with the decision.")
+        if extra := self.values[MOST_VALUES.get(action, len(self.values)) :]:
+            raise UserError(f"{action} does not take {' '.join(extra)!r}. Put a reason of several words in quotes.")
+        match action:
+            case "correct":
+                return self._correct(decider)
+            case "supplier":
+                return decider.choose_supplier(self.case(), "".join(self.values), teach=teach)
+            case "order":
+                return decider.choose_orders(self.case(), self.values)
+            case "release":
+                return self._release(decider)
+            case "reject":
+                return decider.reject(self.case())
+            case "not-duplicate":
+                return self._mark_distinct(decider)
+            case "withdraw":
+                return self._withdraw(decider)
+            case _:
+                return self._undo(decider)
+
+    def _correct(self, decider: Decider) -> Decision:
+        case = self.case()
+        fields, lines, has_changed_lines = {}, Presentation(case).lines, False
+        for assignment in self.values:
+            name, has_value, text = assignment.partition("=")
+            if not has_value:
+                raise UserError(f"Write {assignment!r} as FIELD=VALUE, such as gross=1278.00 or lines.2.quantity=5.")
+            if line := LINE_FIELD.fullmatch(name):
+                _change_line(lines, int(line[1]), line[2], text)
+                has_changed_lines = True
+            else:
+                fields[name] = text
+        return decider.correct(case, fields, lines if has_changed_lines else None)
+
+    def _release(self, decider: Decider) -> Decision:
+        case = self.case()
+        if self.values and self.values[0] != case.fingerprint:
+            raise UserError(f"{case.name} has changed since that fingerprint was shown. Look at it again.")
+        return decider.release(case, case.row["values_digest"], case.hold_digests)
+
+    def _mark_distinct(self, decider: Decider) -> Decision:
+        case = self.case()
+        others = {hold["other_document_id"] for hold in case.duplicate_holds}
+        if unknown := set(self.values) - others:
+            raise UserError(f"{case.name} is not held as a duplicate of {', '.join(sorted(unknown))}.")
+        chosen = [hold for hold in case.duplicate_holds if hold["other_document_id"] in (self.values or others)]
+        return decider.mark_distinct(case, [hold["other_key"] for hold in chosen])
+
+    def _withdraw(self, decider: Decider) -> Decision:
+        snapshot = _snapshot(self.company)
+        if snapshot.rows(POSTED_INVOICES, row_id=self.document_id):
+            return decider.withdraw_posted(snapshot, self.document_id)
+        return decider.withdraw(self.case())
+
+    def _undo(self, decider: Decider) -> Decision:
+        if self.values:
+            if not self.values[0].isdecimal():
+                raise UserError(f"{self.values[0]!r} is not the number of a decision.")
+            return decider.undo(self.document_id, int(self.values[0]))
+        if len(_snapshot(self.company).rows(RECONCILIATION, document_id=self.document_id)) <= 1:
+            return decider.undo(self.document_id, None)
+        case = self.case()
+        if case.last_decision is None:
+            raise UserError(f"{case.name} has no decision in force.")
+        return decider.undo(self.document_id, case.last_decision.number)
+
+
+def case_text(case: Case) -> str:
+    presentation = Presentation(case)
+    standing = in_force(case.history)
+    lines = [f"{case.name}: {case.status}", f"  {'supplier':<17} {case.row['supplier_id'] or '(not in a list)'}"]
+    lines += [f"  {field.name:<17} {field.text}" for field in presentation.fields if field.text]
+    for number, line in enumerate(presentation.lines, 1):
+        lines.append(f"  {f'lines.{number}':<17} {'  '.join(f'{name}={text}' for name, text in line.items() if text)}")
+    lines += _hold_lines(case)
+    for decision in case.history:
+        undone = "" if decision in standing or decision.action == "undo" else " (undone)"
+        who = f"{shown(decision.made_at)}, {decision.made_by}"
+        lines.append(f"Decision {decision.number}{undone}, {who}: {describe(decision)}. Reason: {decision.reason}")
+    return "\n".join(map(printable, [*lines, f"Fingerprint: {case.fingerprint}"]))
+
+
+def outcome_text(company: Company, decision: Decision, *, has_run: bool) -> str:
+    lines = [f"Decision {decision.number} on {decision.binding.document_id}: {describe(decision)}."]
+    snapshot = _snapshot(company)
+    for row in snapshot.rows(RECONCILIATION, document_id=decision.binding.document_id) if has_run else ():
+        if Binding.of(row) == decision.binding:
+            case = Case(snapshot, row)
+            lines += [f"Its status is now {case.status}.", *_hold_lines(case)]
+    return "\n".join(map(printable, lines))
+
+
+def _hold_lines(case: Case) -> list[str]:
+    return [
+        f"{'Held' if hold['is_open'] else 'Settled'} for {hold['hold']}: {hold['detail']}"
+        + (f" (row ID {hold['other_document_id']})" if hold["hold"] == "already_posted" else "")
+        for hold in case.holds
+    ]
+
+
+def _change_line(lines: list[dict[str, str]], number: int, name: str | None, text: str) -> None:
+    """`lines.N=` empties a line, which removes it. The line after the last is added."""
+    if not 1 <= number <= len(lines) + 1:
+        raise UserError(f"There is no line {number}. A new line would be lines.{len(lines) + 1}.")
+    if name is None and text:
+        raise UserError(f"Name the line's field, as in lines.{number}.quantity={text}.")
+    if number > len(lines):
+        lines.append({})
+    lines[number - 1] = lines[number - 1] | {name: text} if name else {}
+
+
+def _snapshot(company: Company) -> Snapshot:
+    return Snapshot(company, current_generation(company))

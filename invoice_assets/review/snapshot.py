@@ -1,0 +1,113 @@
+"""A published generation in memory, and what has been decided since."""
+
+import threading
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, SUPPLIERS
+from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
+from invoice_assets.model.schema import Table
+from invoice_assets.publishing.generations import Generation, current_generation
+from invoice_assets.records.batches import exported_after
+from invoice_assets.records.binding import KEY_SEPARATOR, Binding
+from invoice_assets.records.decision_log import Decision, in_force, last_number, read_decisions
+
+Row = dict[str, Any]
+
+# Not a published status: the invoice has a decision whose outcome the rules have yet to give.
+CHECKING = "checking"
+TABLES = (HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, SUPPLIERS, GOODS_RECEIPTS, POSTED_INVOICES)
+SEARCHED = ("document_id", "supplier_id", "supplier_name", "invoice_id", "po_id", "currency", "invoice_date")
+
+
+class Snapshot:
+    def __init__(self, company: Company, generation: Generation) -> None:
+        self.company = company
+        self.generation = generation
+        self._tables: dict[str, pa.Table] = {}
+
+    def table(self, table: Table) -> pa.Table:
+        if table.name not in self._tables:
+            self._tables[table.name] = self.generation.read(table)
+        return self._tables[table.name]
+
+    def rows(self, table: Table, **wanted: Any) -> list[Row]:
+        rows = self.table(table)
+        for name, value in wanted.items():
+            rows = rows.filter(pc.equal(rows[name], pa.scalar(value, rows[name].type)))
+        return rows.to_pylist()
+
+    def load(self) -> None:
+        """Reads everything now, so that no page waits for a table or loses it when old generations are removed."""
+        for table in TABLES:
+            self.table(table)
+        _ = self.documents, self.open_holds
+
+    @cached_property
+    def documents(self) -> pa.Table:
+        """`reconciliation`, with the keys and the text that the queue looks rows up by."""
+        rows = self.table(RECONCILIATION)
+        words = pc.utf8_lower(joined(rows, SEARCHED, " "))
+        rows = rows.append_column("binding", joined(rows, Binding._fields)).append_column("words", words)
+        return rows.append_column("key", joined(rows, ("document_id", "part")))
+
+    @cached_property
+    def open_holds(self) -> pa.Table:
+        """One row per invoice and kind of hold."""
+        holds = self.table(HOLDS)
+        holds = holds.filter(holds["is_open"])
+        keyed = pa.table({"key": joined(holds, ("document_id", "part")), "hold": holds["hold"]})
+        return keyed.group_by(["key", "hold"], use_threads=False).aggregate([])
+
+    @property
+    def last_decision(self) -> int:
+        return last_number(self.generation.inputs["decisions"])
+
+    def unseen_statuses(self) -> dict[str, str]:
+        """By binding key, the status of each invoice that was decided or exported after this was published."""
+        decided = defaultdict(list)
+        for decision in read_decisions(self.company, after=self.last_decision):
+            decided[decision.binding.key].append(decision)
+        last_batch = pc.max(self.table(RECONCILIATION)["batch"]).as_py() or 0
+        exported = {binding.key: "exported" for binding in exported_after(self.company, last_batch)}
+        return {key: _expected_status(decisions) for key, decisions in decided.items()} | exported
+
+
+class Snapshots:
+    """Follows the company's current generation. While one thread loads a new one, the others get the last."""
+
+    def __init__(self, company: Company) -> None:
+        self._company = company
+        self._loading = threading.Lock()
+        self._snapshot = self._loaded(current_generation(company))
+
+    def current(self, *, wait: bool = False) -> Snapshot:
+        if self._loading.acquire(blocking=wait):
+            try:
+                generation = current_generation(self._company)
+                if generation != self._snapshot.generation:
+                    self._snapshot = self._loaded(generation)
+            finally:
+                self._loading.release()
+        return self._snapshot
+
+    def _loaded(self, generation: Generation) -> Snapshot:
+        snapshot = Snapshot(self._company, generation)
+        snapshot.load()
+        return snapshot
+
+
+def joined(rows: pa.Table, columns: tuple[str, ...], separator: str = KEY_SEPARATOR) -> pa.ChunkedArray:
+    cells = [rows[name].cast(pa.string()) for name in columns]
+    return pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+
+
+def _expected_status(decisions: list[Decision]) -> str:
+    if any(decision.action in ("reject", "withdraw") for decision in in_force(decisions)):
+        return "rejected"
+    return "released" if decisions[-1].action == "release" else CHECKING

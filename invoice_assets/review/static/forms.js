@@ -1,0 +1,45 @@
+// Forms are sent in the background, so that a refusal loses nothing that was typed.
+import { on } from "./events.js";
+import { correctionData, forgetEdits, hasEdits } from "./invoice.js";
+import { checkState, showTrouble } from "./live.js";
+
+on("submit", "form[method=post]:not([data-downloads])", async (form, event) => {
+  event.preventDefault();
+  if (form.hasAttribute("aria-busy")) return;
+  const isCorrection = form.matches(".corrections");
+  if (!isCorrection && hasEdits()) return showError(form, "Save or discard your corrections first.");
+  form.setAttribute("aria-busy", "true");
+  showError(form, null);
+  const reply = await send(form, isCorrection ? correctionData(form) : new FormData(form));
+  if (reply.location) {
+    forgetEdits();
+    return location.assign(reply.location);
+  }
+  form.removeAttribute("aria-busy");
+  if (reply.error) showError(form, reply.error);
+  if (reply.html) showAnswer(reply.html, form.contains(document.getElementById("sql")));
+  checkState();
+});
+
+async function send(form, data) {
+  try {
+    const response = await fetch(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(data) });
+    return await response.json();
+  } catch {
+    return { error: "The review server did not answer. Start it again, then reload this page." };
+  }
+}
+
+function showError(form, message) {
+  const place = form.querySelector("[data-error]");
+  if (!place) return showTrouble("form", message);
+  place.textContent = message;
+  place.hidden = !message;
+}
+
+function showAnswer(html, isFromSql) {
+  document.getElementById("answer").innerHTML = html;
+  if (!isFromSql) return;
+  document.getElementById("question").value = "";
+  document.getElementById("sql").focus();
+}

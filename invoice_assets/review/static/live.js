@@ -1,0 +1,49 @@
+// Follows the checks, and replaces each part marked data-live when a new report is published.
+import { latestText } from "./events.js";
+import { hasEdits, showFirstFinding } from "./invoice.js";
+
+const RUNNING_POLL_MS = 400;
+const IDLE_POLL_MS = 3000;
+const troubles = new Map();
+const pageText = latestText();
+let timer;
+
+export function showTrouble(source, message) {
+  troubles.set(source, message);
+  const place = document.getElementById("trouble");
+  place.textContent = [...troubles.values()].filter(Boolean).join(" ");
+  place.hidden = !place.textContent;
+}
+
+export async function checkState() {
+  let state = {};
+  try {
+    state = await (await fetch("/state")).json();
+    showTrouble("checks", state.error && `The checks could not run, so this is the last report. ${state.error}`);
+    if (state.generation && state.generation !== Number(document.body.dataset.generation)) await refresh();
+  } catch {
+    showTrouble("checks", "The review server has stopped.");
+  }
+  document.getElementById("running").hidden = !state.is_running;
+  clearTimeout(timer);
+  timer = setTimeout(checkState, state.is_running ? RUNNING_POLL_MS : IDLE_POLL_MS);
+}
+
+export async function refresh() {
+  const text = await pageText(location.href);
+  // Nothing changes under a person who is in the middle of deciding. The server refuses what is out of date.
+  if (text === null || hasEdits() || document.querySelector("dialog[open]")) return;
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  if (!fresh.body.dataset.generation) return location.reload();
+  const focused = document.activeElement.getAttribute("href");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const replacement = fresh.getElementById(part.id);
+    if (part.dataset.version && part.dataset.version === replacement.dataset.version) continue;
+    part.replaceWith(replacement);
+    if (part.id === "case") showFirstFinding();
+  }
+  if (focused) document.querySelector(`[data-live] a[href="${CSS.escape(focused)}"]`)?.focus();
+  document.body.dataset.generation = fresh.body.dataset.generation;
+}
+
+checkState();
