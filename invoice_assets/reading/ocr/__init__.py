@@ -1,0 +1,1 @@
+"""Pixels to positioned lines, on the models that RapidOCR ships."""

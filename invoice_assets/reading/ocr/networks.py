@@ -1,0 +1,49 @@
+"""Running the networks."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+Session = onnxruntime.InferenceSession
+
+LAST_COMMON_CODE = 0x24F
+MIN_COMMON_SCORE = 9.0
+
+
+def open_session(model: Path | bytes) -> Session:
+    """On one thread: documents are read side by side, which scales better than operators do."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it keeps a plan for each input size, and no two are alike
+    options.log_severity_level = 3
+    return Session(model, options, providers=["CPUExecutionProvider"])
+
+
+def network_input(grey: np.ndarray) -> np.ndarray:
+    return (grey.astype(np.float32) * (2 / 255) - 1)[None, None]
+
+
+class Alphabet:
+    """The recogniser's last layer. Nearly all of its 18,000 classes are Chinese, so they are scored only at need."""
+
+    def __init__(self, weights: np.ndarray, letters: list[str]) -> None:
+        """`weights` has a row a class, whose last column is the bias."""
+        self.weights, self.letters = weights, letters
+        common = [row for row, letter in enumerate(letters) if _is_common(letter)]
+        self.common_weights = np.ascontiguousarray(weights[common].T)
+        self.common_letters = [letters[row] for row in common]
+
+    def probabilities(self, features: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """A row a slice and a column a letter."""
+        features = np.c_[features, np.ones(len(features), np.float32)]
+        scores, letters = features @ self.common_weights, self.common_letters
+        if scores.max(axis=1).min() < MIN_COMMON_SCORE:
+            scores, letters = features @ self.weights.T, self.letters
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True), letters
+
+
+def _is_common(letter: str) -> bool:
+    """The blank, Latin letters, punctuation and currency signs."""
+    return not letter or ord(letter[0]) <= LAST_COMMON_CODE or 0x2010 <= ord(letter[0]) <= 0x2122

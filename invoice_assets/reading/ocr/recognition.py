@@ -1,0 +1,64 @@
+"""Reading one strip of text: the network gives scores for each slice of it, and CTC decoding makes them characters."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from invoice_assets.reading.ocr.networks import Alphabet, Session, network_input
+
+SLICE_PX = 8
+MAX_WIDTH_PX = 3200
+MIN_RIVAL_PROBABILITY = 0.04
+
+
+class Symbol(NamedTuple):
+    text: str
+    position: float
+    """Its middle, as a fraction of the strip's width."""
+    probability: float
+    rival: str | None = None
+    """The runner-up, if it is in the running. It is empty where the symbol may not be there at all."""
+    rival_probability: float = 0.0
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    session: Session
+    alphabet: Alphabet
+    height_px: int
+
+    def read(self, strip: np.ndarray, stretch: float = 1.0) -> list[Symbol]:
+        width = strip.shape[1] * self.height_px / strip.shape[0] * stretch
+        width = int(np.clip(round(width / SLICE_PX) * SLICE_PX, 2 * SLICE_PX, MAX_WIDTH_PX))
+        method = cv2.INTER_AREA if strip.shape[0] > 1.4 * self.height_px else cv2.INTER_LINEAR
+        pixels = cv2.resize(strip, (width, self.height_px), interpolation=method)
+        features = self.session.run(None, {"x": network_input(pixels)})[0][0]
+        return decode(*self.alphabet.probabilities(features))
+
+
+def decode(probabilities: np.ndarray, letters: list[str]) -> list[Symbol]:
+    """Takes the likeliest class of each slice; a run of one class is one symbol, and class 0 is none."""
+    best = probabilities.argmax(axis=1)
+    starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
+    symbols: list[Symbol] = []
+    for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
+        if (choice := best[start]) == 0:
+            continue
+        scores = probabilities[start + probabilities[start:end, choice].argmax()].copy()
+        symbol = Symbol(letters[choice], (start + end) / 2 / len(best), float(scores[choice]))
+        scores[choice] = 0
+        if scores[rival := scores.argmax()] >= MIN_RIVAL_PROBABILITY:
+            symbol = symbol._replace(rival=letters[rival], rival_probability=float(scores[rival]))
+        symbols.append(symbol)
+    return symbols
+
+
+def text_of(symbols: list[Symbol]) -> str:
+    return " ".join("".join(symbol.text for symbol in symbols).split())
+
+
+def confidence_of(symbols: list[Symbol]) -> float:
+    """That of the weakest character: one wrong digit makes an amount wrong."""
+    return min((symbol.probability for symbol in symbols if symbol.text != " "), default=0.0)

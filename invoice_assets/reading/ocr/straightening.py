@@ -1,0 +1,124 @@
+"""Undoing skew and perspective, from the edges of the sheet where they show and from the lines of text."""
+
+import cv2
+import numpy as np
+
+from invoice_assets.reading.ocr.detection import shrunk
+from invoice_assets.reading.ocr.geometry import angles, between, heights, moved, rectangle, shift, widths
+
+OUTLINE_SEARCH_PX = 400
+MIN_SHEET_SHARE, MAX_SHEET_SHARE = 0.12, 0.93
+MIN_LINE_ASPECT = 4.0
+MIN_SKEW = np.radians(0.12)
+
+
+def sheet_corners(grey: np.ndarray) -> np.ndarray | None:
+    """The quad of a sheet of paper that lies whole on a darker surface."""
+    scale = OUTLINE_SEARCH_PX / max(grey.shape)
+    small = shrunk(grey, (max(8, round(grey.shape[1] * scale)), max(8, round(grey.shape[0] * scale))))
+    small = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((3, 3))), 5)
+    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
+    surface, paper = float(np.percentile(rim, 90)), float(np.percentile(small, 92))
+    if paper < surface + 25:
+        return None
+    for share in (0.5, 0.2):
+        corners = _four_cornered(small > surface + share * (paper - surface))
+        if corners is not None:
+            return (corners + 0.5) * (grey.shape[1] / small.shape[1], grey.shape[0] / small.shape[0])
+    return None
+
+
+def _four_cornered(mask: np.ndarray) -> np.ndarray | None:
+    contours, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    # A dark band across the page may cut the sheet in two, so all the bright parts count.
+    parts = [contour for contour in contours if cv2.contourArea(contour) > 0.002 * mask.size]
+    if not parts:
+        return None
+    hull = cv2.convexHull(np.vstack(parts))
+    corners = cv2.approxPolyDP(hull, 0.02 * cv2.arcLength(hull, True), True)[:, 0].astype(np.float32)
+    area = cv2.contourArea(corners)
+    is_sheet = (
+        len(corners) == 4
+        and MIN_SHEET_SHARE < area / mask.size < MAX_SHEET_SHARE
+        and area > 0.96 * cv2.contourArea(hull)
+        and mask.sum() > 0.8 * area
+    )
+    return np.roll(corners, -corners.sum(axis=1).argmin(), axis=0).astype(float) if is_sheet else None
+
+
+def flattening(corners: np.ndarray) -> tuple[np.ndarray, tuple[float, float]]:
+    """The homography that makes the sheet a rectangle, and that rectangle's size, with a margin for error."""
+    top, right, bottom, left = np.linalg.norm(np.roll(corners, -1, axis=0) - corners, axis=1)
+    width, height = (top + bottom) / 2, (left + right) / 2
+    margin = 0.005 * min(width, height)
+    return between(corners, rectangle(width, height) + margin), (width + 2 * margin, height + 2 * margin)
+
+
+def is_sideways(quads: np.ndarray) -> bool:
+    across, down = widths(quads), heights(quads)
+    return bool(down[down > 2 * across].sum() > across[across > 2 * down].sum())
+
+
+def quarter_turns(turns: int) -> np.ndarray:
+    """Clockwise."""
+    return np.linalg.matrix_power(np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1.0]]), turns)
+
+
+def levelling(quads: np.ndarray) -> np.ndarray:
+    """The homography that makes the lines of text horizontal and their columns vertical."""
+    lines = quads[widths(quads) > MIN_LINE_ASPECT * heights(quads)]
+    if len(lines) < 2:
+        return np.eye(3)
+    middle = lines.mean(axis=(0, 1))
+    skew = _weighted_median(angles(lines), widths(lines))
+    cos, sin = (np.cos(skew), np.sin(skew))
+    homography = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ shift(*-middle)
+    homography = _parallel_rows(moved(lines, homography)) @ homography
+    is_tilted = np.abs(angles(lines) - angles(moved(lines, homography))).max() > MIN_SKEW
+    return _upright_columns(moved(quads, homography)) @ homography if is_tilted else np.eye(3)
+
+
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    order = values.argsort()
+    totals = weights[order].cumsum()
+    return float(values[order][np.searchsorted(totals, totals[-1] / 2)])
+
+
+def _parallel_rows(lines: np.ndarray) -> np.ndarray:
+    """Rows that meet in a vanishing point have a slope that changes evenly down the page."""
+    slopes, downs = np.tan(angles(lines)), lines[:, :, 1].mean(axis=1)
+    weights = (widths(lines) / heights(lines)) ** 1.5
+    design, is_typical = np.c_[np.ones(len(lines)), downs], np.abs(slopes) < 0.12
+    for _ in range(3):
+        if is_typical.sum() < 6:
+            return np.eye(3)
+        rows = (weights * is_typical)[:, None]
+        (tilt, fan), *_ = np.linalg.lstsq(design * rows, slopes * rows[:, 0])
+        errors = np.abs(slopes - tilt - fan * downs) * weights
+        is_typical = errors <= 3 * np.median(errors) + 1e-9
+    uncertainty = (
+        1.5 * np.median(errors) / np.linalg.norm((downs - np.average(downs, weights=rows[:, 0] ** 2)) * rows[:, 0])
+    )
+    if abs(fan) < 4 * uncertainty or abs(fan) * np.ptp(downs) < 0.006 or abs(fan) * np.abs(lines).max() > 0.4:
+        return np.eye(3)
+    return np.array([[1, 0, 0], [-tilt, 1, 0], [fan, 0, 1]])
+
+
+def _upright_columns(quads: np.ndarray) -> np.ndarray:
+    """Searches for the shear and taper under which the most lines start, or end, exactly below one another."""
+    quads = quads[np.argsort(-widths(quads))[:60]]
+    line_height, reach = float(np.median(heights(quads))), np.abs(quads).max()
+    shears, tapers = (
+        grid.ravel() for grid in np.meshgrid(np.linspace(-0.15, 0.15, 31), np.linspace(-0.2, 0.2, 17) / reach)
+    )
+    scores = np.zeros(len(shears))
+    first, second = np.triu_indices(len(quads), 1)
+    for edges in ((quads[:, 0] + quads[:, 3]) / 2, (quads[:, 1] + quads[:, 2]) / 2):
+        across, down = edges.T.astype(np.float32)
+        places = (across + shears[:, None] * down) / (1 + tapers[:, None] * down)
+        apart = np.minimum(np.abs(down[first] - down[second]) / line_height, 10)
+        scores += np.maximum(0, 1 - np.abs(places[:, first] - places[:, second]) / (0.35 * line_height)) @ apart
+    best = scores.argmax()
+    if scores[best] < 1.35 * scores[len(scores) // 2] + 30:
+        return np.eye(3)
+    return np.array([[1, shears[best], 0], [0, 1, 0], [0, tapers[best], 1]])

@@ -1,0 +1,1 @@
+"""PDF pages: the text that a person can see on them, and their pixels."""

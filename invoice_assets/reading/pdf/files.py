@@ -1,0 +1,71 @@
+"""Opening PDFs. PDFium is not thread-safe, so every use of it, closing included, is under one lock."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from invoice_assets.model.limits import Limits
+from invoice_assets.reading.failures import UnreadableError
+
+_LOCK = threading.RLock()
+_INVOICE_ROOT = re.compile(rb"<([\w.-]+:)?(CrossIndustryInvoice|CrossIndustryDocument)[\s>]|xsd:(Invoice|CreditNote)-2")
+_STANDARD_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
+
+
+class Pdf:
+    def __init__(self, document: pdfium.PdfDocument) -> None:
+        self.document = document
+        self.page_count = len(document)
+
+    @contextmanager
+    def page(self, index: int) -> Iterator[pdfium.PdfPage]:
+        """Form fields, stamps and typed notes become part of the page, and are read like the rest of it."""
+        page = self.document[index]
+        if _has_drawn_annotations(page):
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+            page.close()
+            page = self.document[index]
+        with closing(page):
+            yield page
+
+
+@contextmanager
+def open_pdf(data: bytes) -> Iterator[Pdf]:
+    with _LOCK:
+        try:
+            with closing(pdfium.PdfDocument(data[max(0, data.find(b"%PDF-")) :])) as document:
+                if document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+                    document.init_forms()
+                yield Pdf(document)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise UnreadableError("The PDF is locked: it needs a password") from error
+            raise UnreadableError("The PDF is damaged or incomplete") from error
+
+
+def embedded_invoice(pdf: Pdf, limits: Limits) -> bytes | None:
+    """The XML of a Factur-X, ZUGFeRD or XRechnung file. Other attachments are not the invoice."""
+    files = [pdf.document.get_attachment(index) for index in range(pdf.document.count_attachments())]
+    xml_files = [file for file in files if file.get_name().lower().endswith(".xml")]
+    for file in sorted(xml_files, key=lambda file: file.get_name().lower() not in _STANDARD_NAMES):
+        with suppress(pdfium.PdfiumError):
+            xml = bytes(file.get_data())
+            if error := limits.size_error(len(xml)):
+                raise UnreadableError(f"Embedded XML: {error}")
+            if _INVOICE_ROOT.search(xml):
+                return xml
+    return None
+
+
+def _has_drawn_annotations(page: pdfium.PdfPage) -> bool:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        subtype = raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
+        if subtype not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
+            return True
+    return False

@@ -1,0 +1,79 @@
+"""What a page is drawn from: its text objects, and the pictures that may show more text."""
+
+import ctypes
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from invoice_assets.model.limits import Limits
+from invoice_assets.reading.failures import check_image_size
+
+# A rectangle has 5 segments and a rounded one 17. Lettering drawn as outlines has many paths, or one of many segments.
+MIN_OUTLINE_SEGMENTS = 7
+
+Bounds = tuple[float, float, float, float]
+
+
+def by_address(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
+    """The same PDFium function with plain integers for pointers, which can be compared, stored and offset."""
+    return ctypes.CFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_set_active = by_address(raw.FPDFPageObj_SetIsActive, ctypes.c_int, ctypes.c_void_p, ctypes.c_int)
+
+
+@dataclass
+class PageObjects:
+    texts: list[int] = field(default_factory=list)
+    """Addresses."""
+    images: list[Bounds] = field(default_factory=list)
+    outlines: list[tuple[Bounds, int]] = field(default_factory=list)
+    """Filled shapes that are not plain boxes, each with its number of segments."""
+
+
+def page_objects(page: pdfium.PdfPage, limits: Limits) -> PageObjects:
+    found = PageObjects()
+    handles = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
+    _collect(handles, pdfium.PdfMatrix(), found, limits)
+    return found
+
+
+def set_shown(addresses: Iterable[int], is_shown: bool) -> None:
+    for address in addresses:
+        _set_active(address, is_shown)
+
+
+def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObjects, limits: Limits) -> None:
+    for handle in handles:
+        match raw.FPDFPageObj_GetType(handle):
+            case raw.FPDF_PAGEOBJ_TEXT:
+                found.texts.append(ctypes.addressof(handle.contents))
+            case raw.FPDF_PAGEOBJ_IMAGE:
+                width, height = ctypes.c_uint(), ctypes.c_uint()
+                raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
+                check_image_size(width.value, height.value, limits)
+                found.images.append(_bounds(handle, matrix))
+            case raw.FPDF_PAGEOBJ_PATH:
+                if (segments := raw.FPDFPath_CountSegments(handle)) >= MIN_OUTLINE_SEGMENTS and _is_filled(handle):
+                    found.outlines.append((_bounds(handle, matrix), segments))
+            case raw.FPDF_PAGEOBJ_FORM:
+                inner = raw.FS_MATRIX()
+                raw.FPDFPageObj_GetMatrix(handle, inner)
+                count = raw.FPDFFormObj_CountObjects(handle)
+                children = (raw.FPDFFormObj_GetObject(handle, index) for index in range(count))
+                _collect(children, pdfium.PdfMatrix.from_raw(inner).multiply(matrix), found, limits)
+
+
+def _bounds(handle: Any, matrix: pdfium.PdfMatrix) -> Bounds:
+    sides = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(handle, *sides)
+    return matrix.on_rect(*(side.value for side in sides))
+
+
+def _is_filled(handle: Any) -> bool:
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(handle, fill, stroke)
+    return fill.value != raw.FPDF_FILLMODE_NONE

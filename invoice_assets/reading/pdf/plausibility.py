@@ -1,0 +1,53 @@
+"""Whether a text layer says what its glyphs show.
+
+A broken font map can give printable nonsense in any language, so no dictionary is used. Instead each character must
+have about the shape of the letter it claims to be: a `p` hangs below the line, an `e` is short, a full stop is tiny.
+"""
+
+import numpy as np
+
+from invoice_assets.reading.pdf.characters import Characters
+
+MIN_JUDGED = 4
+MAX_MISSHAPEN_SHARE = 0.25
+MAX_UNMAPPED_SHARE = 0.2
+_SHORT, _TALL, _HANGING, _DOTS = (
+    [ord(letter) for letter in letters]
+    for letters in ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZbdhkl0123456789", "gpqy", ".,")
+)
+
+
+def is_plausible(characters: Characters) -> bool:
+    """Font by font, as the amounts may be all that a broken font prints. The characters are upright."""
+    level = characters[characters.directions[:, 0] > 0.99]
+    return not any(_is_broken(level[level.fonts == font]) for font in np.unique(level.fonts))
+
+
+def is_unmapped(codes: np.ndarray) -> np.ndarray:
+    """Control codes, private use and the replacement character."""
+    is_control = (codes < 0x20) | ((codes >= 0x7F) & (codes < 0xA0))
+    return is_control | ((codes >= 0xD800) & (codes <= 0xF8FF)) | (codes >= 0xFFFD)
+
+
+def _is_broken(font: Characters) -> bool:
+    unmapped = is_unmapped(font.codes)
+    if unmapped.any() and _is_in_words(font, unmapped) and unmapped.mean() > MAX_UNMAPPED_SHARE:
+        return True
+    rise = (font.origins[:, 1] - font.ink[:, 1]) / font.sizes
+    drop = (font.ink[:, 3] - font.origins[:, 1]) / font.sizes
+    short, tall, hanging, dots = (np.isin(font.codes, codes) for codes in (_SHORT, _TALL, _HANGING, _DOTS))
+    capital = np.percentile(rise, 95)
+    misshapen = (
+        (short & ((rise > 0.9 * capital) | (rise < 0.4 * capital) | (drop > 0.12)) & tall.any())
+        | (tall & ((rise < 0.78 * capital) | (drop > 0.12)))
+        | (hanging & (drop < 0.08))
+        | (dots & (rise > 0.5 * capital) & (rise > 0.3))
+    )
+    judged = int((short | tall | hanging | dots).sum())
+    return judged >= MIN_JUDGED and misshapen.sum() > MAX_MISSHAPEN_SHARE * judged
+
+
+def _is_in_words(font: Characters, unmapped: np.ndarray) -> bool:
+    """Bullets and icons have no meaning either, but they stand alone."""
+    touches_next = np.abs(font.origins[1:] - np.c_[font.cells[:-1, 2], font.origins[:-1, 1]]).max(axis=1) < 1
+    return int((touches_next & unmapped[1:] & (np.diff(font.codes) != 0)).sum()) >= 2

@@ -1,0 +1,67 @@
+"""The child process that reads documents: requests arrive on stdin and replies leave on stdout, both pickled."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
+
+from invoice_assets.model.limits import ReadOptions
+from invoice_assets.model.pages import Reading
+from invoice_assets.reading import progress
+from invoice_assets.reading.failures import ModelError
+
+
+class Request(NamedTuple):
+    data: bytes
+    options: ReadOptions
+    threads: int
+    then: Callable[[Reading], Any] | None
+
+
+def serve() -> None:
+    """Replies are pairs: any number of ("alive", extra seconds), then ("done", result) or ("raised", exception)."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    replies, sending = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    os.dup2(2, 1)  # a library that prints must not corrupt the replies
+
+    def send(kind: str, value: object) -> None:
+        message = pickle.dumps((kind, value))
+        with sending:
+            replies.write(message)
+            replies.flush()
+
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_receive, args=(sys.stdin.buffer, requests), daemon=True).start()
+    progress.listeners.append(lambda seconds: send("alive", seconds))
+    while True:
+        try:
+            send("done", _answer(pickle.loads(requests.get())))
+        except ModelError as error:
+            send("raised", error)
+        except Exception:  # noqa: BLE001 - a bug, which the parent raises
+            send("raised", RuntimeError(f"A reading process failed:\n{traceback.format_exc()}"))
+
+
+def _receive(stream: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
+    """The pipe closes however the parent ends, and so ends this process, even in the middle of a page."""
+    try:
+        while True:
+            requests.put(pickle.load(stream))
+    finally:
+        os._exit(0)
+
+
+def _answer(request: Request) -> object:
+    from invoice_assets.reading.document import read_document
+
+    progress.restart_clock()
+    reading = read_document(request.data, request.options, request.threads)
+    if request.then is None:
+        return reading
+    progress.restart_clock(request.options.limits.page_seconds * len(reading.pages))
+    return request.then(reading)
