@@ -1,12 +1,15 @@
 """The arithmetic of an invoice, for what was read and what a person corrected alike."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from invoice_assets.model.invoice import Invoice
+from invoice_assets.model.invoice import Invoice, InvoiceLine
+from invoice_assets.model.money import minor_digits
 
 TOLERANCE = Decimal("0.05")
 ZERO = Decimal(0)
+CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +21,104 @@ class TotalsCheck:
 
 
 def check_totals(invoice: Invoice) -> TotalsCheck:
-    if invoice.subtotal is None or invoice.gross is None:
+    """Shipping, fees and a discount may each be inside the subtotal or outside it, and prices may include tax."""
+    net = invoice.subtotal if invoice.subtotal is not None else _net_of_lines(invoice)
+    if net is None or invoice.gross is None:
         return TotalsCheck()
-    inside = invoice.subtotal + (invoice.tax or ZERO) + (invoice.rounding or ZERO) - (invoice.withholding or ZERO)
-    outside = inside + (invoice.shipping or ZERO) + (invoice.fees or ZERO) - (invoice.discount or ZERO)
-    for calculated in (outside, inside):
-        if abs(calculated - invoice.gross) < TOLERANCE:
-            return TotalsCheck(calculated)
-    return TotalsCheck(outside, f"Subtotal, charges and tax come to {outside}, but the total is {invoice.gross}")
+    gross = invoice.gross
+    taxed = net + (invoice.tax or ZERO) + (invoice.rounding or ZERO) - (invoice.withholding or ZERO)
+    calculated = next((taxed + c for c in _charges(invoice) if abs(taxed + c - gross) < TOLERANCE), None)
+    if calculated is None:
+        calculated = taxed + _charges(invoice)[0]
+        start = "Subtotal" if invoice.subtotal is not None else "Lines"
+        if abs(calculated - gross) >= TOLERANCE + _rounding(invoice) * (invoice.subtotal is None):
+            return TotalsCheck(calculated, f"{start}, charges and tax come to {calculated}, but the total is {gross}")
+    return TotalsCheck(calculated, _lines_mismatch(invoice, net) or _tax_mismatch(invoice, net) or _overcharge(invoice))
+
+
+def _charges(invoice: Invoice) -> list[Decimal]:
+    """What each choice among shipping, fees and discount adds, starting with all of them and ending with none."""
+    sums = [ZERO]
+    for charge in (invoice.shipping, invoice.fees, invoice.discount and -invoice.discount):
+        if charge:
+            sums = [earlier + charge for earlier in sums] + sums
+    return sums
+
+
+def _rounding(invoice: Invoice) -> Decimal:
+    """The most that rounding each line can move a sum."""
+    return Decimal(len(invoice.lines)).scaleb(-minor_digits(invoice.currency)) / 2
+
+
+def _is_among(amount: Decimal, choices: Iterable[Decimal], slack: Decimal) -> bool:
+    return any(abs(amount - choice) < TOLERANCE + slack for choice in choices)
+
+
+def _sum_of_lines(invoice: Invoice) -> Decimal | None:
+    if not invoice.has_all_lines or not invoice.lines:
+        return None
+    return sum((line.amount or ZERO for line in invoice.lines), ZERO)
+
+
+def _net_of_lines(invoice: Invoice) -> Decimal | None:
+    if _sum_of_lines(invoice) is None:
+        return None
+    return sum((line.net_amount or line.amount or ZERO for line in invoice.lines), ZERO)
+
+
+def _lines_mismatch(invoice: Invoice, net: Decimal) -> str | None:
+    lines = _sum_of_lines(invoice)
+    if lines is None or invoice.subtotal is None:
+        return None
+    with_tax = (net + (invoice.tax or ZERO), invoice.gross or ZERO)
+    targets = [target - charge for target in (net, *with_tax) for charge in _charges(invoice)]
+    if _is_among(lines, targets, _rounding(invoice)) or _is_among(_net_of_lines(invoice) or ZERO, targets, ZERO):
+        return None
+    return f"The lines come to {lines}, but the subtotal is {net}"
+
+
+def _tax_mismatch(invoice: Invoice, net: Decimal) -> str | None:
+    taxes = [(tax.rate_pct, tax.base, tax.amount) for tax in invoice.taxes if tax.rate_pct and tax.amount is not None]
+    slack = _rounding(invoice) + _whole_units(invoice)
+    for rate, base, amount in taxes:
+        if base is not None and not _is_among(amount, [base * rate / 100], slack):
+            return _wrong_tax(rate, base, amount)
+    if not taxes or any(base is not None for _, base, _ in taxes):
+        return None
+    bases = [net + sign * charge for charge in reversed(_charges(invoice)) for sign in (1, -1)]
+    unfit = [
+        (rate, amount) for rate, _, amount in taxes if not _is_among(amount, (b * rate / 100 for b in bases), slack)
+    ]
+    if len(invoice.taxes) == 1:
+        return _wrong_tax(unfit[0][0], net, unfit[0][1]) if unfit else None
+    # With several taxes and no bases, each may be on a share of the net or on top of another, but on no more than that.
+    ceiling = max(map(abs, bases)) + abs(invoice.tax or ZERO)
+    excessive = [(rate, amount) for rate, amount in unfit if abs(amount) > ceiling * rate / 100 + TOLERANCE + slack]
+    return _wrong_tax(excessive[0][0], net, excessive[0][1]) if excessive else None
+
+
+def _whole_units(invoice: Invoice) -> Decimal:
+    """Where every tax and the total are whole, as is the custom in some countries, the tax was rounded to a unit."""
+    amounts = [invoice.gross, *(tax.amount for tax in invoice.taxes)]
+    return Decimal("0.5") if all(amount is None or amount % 1 == 0 for amount in amounts) else ZERO
+
+
+def _wrong_tax(rate: Decimal, base: Decimal, amount: Decimal) -> str:
+    return f"{rate.normalize():f}% of {base} is {base * rate / 100:.2f}, but the tax is {amount}"
+
+
+def _overcharge(invoice: Invoice) -> str | None:
+    """A line for less than quantity times price has a discount, but nothing explains one for more."""
+    for number, line in enumerate(invoice.lines if invoice.has_all_lines else (), 1):
+        if _is_overcharged(line):
+            return f"Line {number} is {line.quantity} at {line.unit_price}, but its amount is {line.amount}"
+    return None
+
+
+def _is_overcharged(line: InvoiceLine) -> bool:
+    if not (line.quantity and line.unit_price and line.amount):
+        return False
+    quantity, price = abs(line.quantity), abs(line.unit_price)
+    # Both may be printed rounded: the price to a cent, and a fractional quantity, such as hours, to a hundredth.
+    most = (quantity + (CENT / 2 if quantity % 1 else ZERO)) * (price + CENT / 2)
+    return abs(line.net_amount or line.amount) >= most + TOLERANCE

@@ -1,0 +1,92 @@
+"""Address blocks: a caption or a name, and the lines set under it."""
+
+from dataclasses import dataclass
+
+from invoice_assets.extraction.labelled_values import PUNCTUATION, is_caption
+from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.names import has_legal_form, looks_like_name, name_in
+from invoice_assets.extraction.vocabulary import Label
+
+PARTIES = frozenset({"buyer", "ship_to", "supplier", "payee"})
+MOST_LINES = 9
+
+
+@dataclass(frozen=True)
+class Block:
+    cells: tuple[Cell, ...]
+    names: tuple[tuple[Cell, str], ...]
+    """Those that it may name, the likeliest first."""
+
+
+def labelled_blocks(sheet: Sheet, concept: str) -> list[Block]:
+    return [_block(sheet, cell, label) for cell, label in sheet.labelled(concept) if _captions_party(cell, label)]
+
+
+def _captions_party(cell: Cell, label: Label) -> bool:
+    rest = cell.text[label.end :].strip()
+    if cell.dates or (rest and rest[0].isdigit()):
+        return False
+    if "payee" in label.concepts:
+        return True
+    if not cell.opens_with(label):
+        return False
+    is_translated = rest[:1] in "/(" and len(rest) < 28
+    return (
+        not rest
+        or rest[0] == ":"
+        or is_translated
+        or (len(label.key) > 5 and " " in cell.text[: label.end] and rest[0].isupper())
+    )
+
+
+def _block(sheet: Sheet, cell: Cell, label: Label) -> Block:
+    rest = cell.text[label.end :]
+    inline = (
+        rest.partition(":")[2].strip() if ":" in rest else "" if rest.strip()[:1] in "/(" else rest.lstrip(PUNCTUATION)
+    )
+    cells = [cell, *lines_under(sheet, cell, is_captioned=not inline)]
+    right = None if inline else sheet.right_of(cell)
+    is_near = right is not None and right.box.left - cell.box.right < (
+        110 if len(cells) == 1 or is_caption(cells[1]) else 45
+    )
+    if right and is_near and not is_caption(right) and looks_like_name(name_in(right.text)):
+        cells = [cell, right, *lines_under(sheet, right)]
+    names = [(cell, name_in(inline))] if inline else []
+    for member in cells[1:5]:
+        if "name" in member.concepts and member.label_share > 0.8 and (value := sheet.right_of(member)):
+            names.append((value, value.text))
+            cells += [value, *lines_under(sheet, value)]
+        elif member.labels and "name" in member.labels[0].concepts and ":" in member.text:
+            names.append((member, name_in(member.text.partition(":")[2])))
+        elif not is_caption(member):
+            names.append((member, name_in(member.text)))
+    names = [(member, name) for member, name in names if looks_like_name(name)]
+    return Block(tuple(cells), tuple(sorted(names[:3], key=lambda named: not has_legal_form(named[1]))))
+
+
+def lines_under(sheet: Sheet, cell: Cell, is_captioned: bool = False) -> list[Cell]:
+    """Down to a gap, a change of alignment, or the next party's caption."""
+    lines: list[Cell] = []
+    above = cell
+    while len(lines) < MOST_LINES:
+        reach = 2.6 if is_captioned and not lines else 1.3
+        below = sheet.under(above, (above.box.left, max(above.box.right, above.box.left + 40)), reach)
+        if below is None or not _is_aligned(above, below) or _starts_other_block(below):
+            break
+        lines.append(below)
+        above = below
+    return lines
+
+
+def _is_aligned(above: Cell, below: Cell) -> bool:
+    left, right = below.box.left - above.box.left, below.box.right - above.box.right
+    return min(abs(left), 2 * abs(right), abs(left + right)) < 2 * below.height
+
+
+def _starts_other_block(cell: Cell) -> bool:
+    if not cell.labels or not cell.opens_with(cell.labels[0]):
+        return False
+    label = cell.labels[0]
+    if label.concepts & PARTIES and label.key not in ("attn", "attention"):
+        return _captions_party(cell, label)
+    return cell.label_share > 0.7 and bool(label.concepts & {"description_column", "invoice_number", "invoice_title"})

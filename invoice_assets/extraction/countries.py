@@ -1,0 +1,76 @@
+"""The country that an address, a telephone number, a web address or a tax ID points to."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from invoice_assets.extraction.vocabulary import squeezed
+
+STATES = (
+    "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
+    "|California|Texas|Florida|New York|Washington|Illinois|Ohio|Georgia|Virginia|Massachusetts|Colorado|Oregon"
+)
+PATTERNS = {
+    "US": re.compile(rf"[A-Za-z.][, ] ?(?:{STATES})[,.]? ?\d{{5}}(?:-\d{{4}})?(?!\d| [A-Z][a-z]{{3}}[^t])|\bF?EIN\b"),
+    "CA": re.compile(r"\b[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b|\bHST\b|\d{9} ?RT ?\d{4}"),
+    "GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"),
+    "AU": re.compile(r"\bA\.?B\.?N\b|\b(?:NSW|VIC|QLD|WA|SA|TAS|ACT|NT),? \d{4}\b"),
+    "IN": re.compile(r"\bGSTIN"),
+    "NZ": re.compile(r"\bNZBN\b"),
+    "SG": re.compile(r"\bUEN\b|(?i:\bpte\.? ltd)"),
+    "MY": re.compile(r"(?i:\bsdn\.? ?bhd)"),
+    "MX": re.compile(r"\bR\.?F\.?C\b"),
+    "BR": re.compile(r"\bCNPJ\b"),
+}
+TELEPHONE = re.compile(r"\+ ?\(?([2-9]\d{1,2})[\d ().-]{6}")
+DOMAIN = re.compile(r"(?:@|www\.)[\w.-]+\.([a-z]{2})\b(?!\.\w)")
+PREFIXED_ID = re.compile(r"\b([A-Z]{2}) ?U?\d{2}[ ]?[\dA-Z][\dA-Z ]{5}")
+VANITY_DOMAINS = frozenset({"CO", "IS", "ID"})
+
+
+@dataclass(frozen=True)
+class Countries:
+    currencies: dict[str, str]
+    by_prefix: dict[str, str]
+    by_name: dict[str, str]
+
+
+@cache
+def countries() -> Countries:
+    known = Countries({}, {}, {})
+    for code, entry in tomllib.loads(Path(__file__).with_name("countries.toml").read_text(encoding="utf-8")).items():
+        known.currencies[code], prefix, names = (part.strip() for part in entry.split(";"))
+        known.by_prefix[prefix] = code
+        known.by_name.update({squeezed(name): code for name in names.split(",")})
+    return known
+
+
+def likeliest_country(texts: Iterable[str]) -> str | None:
+    """None where there is no cue, or where the cues are evenly split."""
+    ranked = Counter(country for text in texts for country in _cues(text)).most_common(2)
+    return ranked[0][0] if ranked and (len(ranked) == 1 or ranked[0][1] > ranked[1][1]) else None
+
+
+def _cues(text: str) -> Iterator[str]:
+    known = countries()
+    yield from (country for country, pattern in PATTERNS.items() if pattern.search(text))
+    for piece in re.split(r"[,|•·\d]| - ", text):
+        if piece.strip()[:1].isupper() and (country := known.by_name.get(squeezed(piece))):
+            yield country
+    for digits in TELEPHONE.findall(text):
+        if country := known.by_prefix.get(digits) or known.by_prefix.get(digits[:2]):
+            yield country
+    for ending in DOMAIN.findall(text):
+        country = "GB" if ending == "uk" else ending.upper()
+        if country in known.currencies and country not in VANITY_DOMAINS:
+            yield country
+    yield from (
+        code
+        for code in PREFIXED_ID.findall(text)
+        if code in known.currencies
+        and code not in ("IN", "NO", "ID", "CN", "SI", "CA", "CO", "AR", "MA", "TN", "IL", "US", "TR", "RS")
+    )

@@ -1,0 +1,88 @@
+"""Dates as invoices print them."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from invoice_assets.extraction.vocabulary import label_key, vocabulary
+
+MONTH = r"(?P<name>[^\W\d_]{3,12}|0ct|N0v|Ju1)\.?"
+DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|º|°)?"
+YEAR = r"(?P<year>(?:19|20)\d\d|\d\d(?![.,:]\d))(?!\d)"
+NAMED = (
+    re.compile(rf"(?<![\d,]){DAY}[ ./-]{{0,3}}(?:de |of )?{MONTH}[ ,./'-]{{0,3}}(?:del? )?{YEAR}", re.IGNORECASE),
+    re.compile(rf"{MONTH}[ ./-]?{DAY}(?: ?[,.] ?|[ /-]|(?=20\d\d)){YEAR}", re.IGNORECASE),
+    re.compile(rf"(?<!\d)(?P<year>20\d\d)[ ./-]{MONTH}[ ./-]{DAY}(?!\d)"),
+)
+YEAR_FIRST = re.compile(r"(?<![\d/])(?<!\w-)((?:19|20)\d\d) ?[-./年] ?([01]?\d) ?[-./月] ?([0-3]?\d)(?![-/]?\d)")
+YEAR_LAST = re.compile(
+    r"(?<![\d/])(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?(?:\2 ?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"
+)
+# Without separators these could be any number, so they count only where a label asks for a date.
+COMPACT = re.compile(r"(20\d\d) ?([01]\d) ?([0-3]\d)")
+SPACED = re.compile(r"([0-3]?\d) ([0-3]?\d) (20\d\d|\d\d)")
+SHORTEST = 6
+
+
+class PrintedDate(NamedTuple):
+    start: int
+    end: int
+    day_first: date | None
+    month_first: date | None
+    """The same as `day_first` where the print leaves no choice of order, as with a month's name."""
+    separator: str = ""
+    """Set only where day and month are both figures that come before the year."""
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return bool(self.day_first and self.month_first and self.day_first != self.month_first)
+
+
+@lru_cache(maxsize=20_000)
+def find_dates(text: str) -> tuple[PrintedDate, ...]:
+    if len(text) < SHORTEST or not re.search(r"\d\d", text):
+        return ()
+    dates = [_fixed(found, *found.groups()) for found in YEAR_FIRST.finditer(text)]
+    dates += [_either(found, found[1], found[3], found[4] or found[5], found[2]) for found in YEAR_LAST.finditer(text)]
+    if re.search(r"[^\W\d_]{2}", text):
+        for pattern in NAMED:
+            for found in pattern.finditer(text):
+                if month := _month(found["name"]):
+                    dates.append(_fixed(found, found["year"], month, found["day"]))
+    distinct: list[PrintedDate] = []
+    for printed in sorted(dates, key=lambda printed: (printed.start, -printed.end)):
+        if (printed.day_first or printed.month_first) and (not distinct or printed.start >= distinct[-1].end):
+            distinct.append(printed)
+    return tuple(distinct)
+
+
+def bare_date(text: str, start: int) -> PrintedDate | None:
+    """A date without separators that fills `text` from `start`."""
+    printed = None
+    if found := COMPACT.fullmatch(text, start):
+        printed = _fixed(found, *found.groups())
+    elif found := SPACED.fullmatch(text, start):
+        printed = _either(found, found[1], found[2], found[3], " ")
+    return printed if printed and (printed.day_first or printed.month_first) else None
+
+
+def _month(name: str) -> int | None:
+    return vocabulary().months.get(label_key(name))
+
+
+def _fixed(found: re.Match[str], year: str, month: str | int, day: str) -> PrintedDate:
+    value = _date(year, month, day)
+    return PrintedDate(found.start(), found.end(), value, value)
+
+
+def _either(found: re.Match[str], first: str, second: str, year: str, separator: str) -> PrintedDate:
+    return PrintedDate(found.start(), found.end(), _date(year, second, first), _date(year, first, second), separator)
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    full_year = int(year) if len(year) == 4 else int(year) + (2000 if int(year) < 70 else 1900)
+    try:
+        return date(full_year, int(month), int(day))
+    except ValueError:
+        return None

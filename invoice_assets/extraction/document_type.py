@@ -1,0 +1,89 @@
+"""What kind of document it is, from its title."""
+
+from dataclasses import dataclass
+
+from invoice_assets.extraction.labelled_values import Found, is_qualified
+from invoice_assets.extraction.layout import Cell, Sheet, count_letters
+from invoice_assets.extraction.vocabulary import Label
+from invoice_assets.model.invoice import DocumentType, Evidence
+
+TYPES: dict[str, DocumentType] = {
+    "credit_title": "credit_note",
+    "credit_number": "credit_note",
+    "invoice_title": "invoice",
+    "invoice_number": "invoice",
+    "other_title": "other",
+    "receipt_title": "other",
+}
+# These name a document that an invoice refers to as often as they name the document itself.
+REFERENCES = frozenset({"order_number", "any_order_number", "delivery_number"})
+TITLE_WORDS = frozenset({*TYPES, "title_filler", "number", "date"})
+LEAST_SCORE = 1.0
+
+
+@dataclass(frozen=True)
+class Title:
+    type: DocumentType
+    cell: Cell
+    score: float
+
+
+def find_titles(sheet: Sheet) -> list[Title]:
+    """The likeliest first."""
+    titles = [
+        Title(kind, cell, _score(sheet, cell, label, concept))
+        for concept, kind in TYPES.items()
+        for cell, label in sheet.labelled(concept)
+    ]
+    return sorted((title for title in titles if title.score >= LEAST_SCORE), key=lambda title: -title.score)
+
+
+def find_document_type(sheet: Sheet) -> Found[DocumentType]:
+    titles = find_titles(sheet)
+    if disclaimers := sheet.labelled("disclaimer"):
+        return Found("other", disclaimers[0][0].evidence("The page says that it is no invoice"))
+    if not titles:
+        evidence = Evidence(None, None, "", "Assumed: the page has no title")
+        return Found("invoice", evidence, "Nothing on the page calls it an invoice")
+    best = titles[0]
+    rivals = [title for title in titles if title.type != best.type and title.score > max(best.score - 1, 3)]
+    doubt = f'It is headed both "{best.cell.text}" and "{rivals[0].cell.text}"' if rivals else None
+    return Found(best.type, best.cell.evidence("The title"), doubt)
+
+
+def _score(sheet: Sheet, cell: Cell, label: Label, concept: str) -> float:
+    size = min(cell.height / sheet.text_height, 2.5)
+    titled = [other for other in cell.labels if other.concepts & TITLE_WORDS]
+    words = " ".join(word for word in cell.text.split() if not any(map(str.isdigit, word)))
+    strays = count_letters(words) - sum(count_letters(cell.text[other.start : other.end]) for other in titled)
+    is_large = size > 1.25
+    if strays > 4 and not is_large:
+        opens_heading = cell.opens_with(label) and cell.text[label.end :].lstrip()[:1] in "-–:(/|" and strays < 40
+        return 1.2 if concept.endswith("_number") or opens_heading or concept == "invoice_title" else 0
+    score = 2 + 2 * size - (strays > 4) - 0.5 * is_qualified(cell, label) - 1.5 * cell.box.top / cell.view.height
+    if cell.page != sheet.pages[0].view.number:
+        score -= 2.5
+    if concept.endswith("_number"):
+        score -= 0.3 if is_large else 1.2
+    elif concept == "receipt_title":
+        score -= 0.8
+    elif concept == "other_title" and not is_large and _is_field(sheet, cell, label):
+        score -= 2.5
+    if concept.startswith("credit") or (
+        concept == "other_title" and any("invoice_title" in o.concepts for o in titled)
+    ):
+        score += 1.1  # the narrower name wins, as in "Invoice (pro forma)"
+    return score
+
+
+def _is_field(sheet: Sheet, cell: Cell, label: Label) -> bool:
+    """It captions a reference, or heads a column, rather than the page."""
+    right = sheet.right_of(cell)
+    has_value = right is not None and right.box.left - cell.box.right < 150 and any(map(str.isdigit, right.text))
+    return (
+        bool(label.concepts & REFERENCES)
+        or cell.text.endswith(":")
+        or has_value
+        or any(map(str.isdigit, cell.text))
+        or len(sheet.rows[cell.row].cells) > 2
+    )

@@ -1,0 +1,177 @@
+"""The invoice's own number, and the orders, deliveries and invoices that it refers to."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from invoice_assets.extraction.labelled_values import Found, Place, is_qualified, places_for, printed_label
+from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.vocabulary import Label, squeezed
+
+CODE = re.compile(r"(?:[A-Z]{1,5}[ .-]{1,3})?(?=[\w./-]*\d)[^\W_](?:[\w./\\-]*[^\W_])?")
+# Further groups of the same code, as in "2024 / 017" or "RE 24 0017".
+MORE_CODE = re.compile(r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\d/-]*)+(?: [A-Z])?$| [A-Z]$")
+LIST_SEPARATOR = re.compile(r"\s*(?:[,;&+]|and|und|et)\s*")
+INVOICE_PREFIX = re.compile(r"[A-Z]{0,4}INV", re.IGNORECASE)
+ORDER_CODE = re.compile(r"\bP\.?O[-#/ ]?\d[\w/-]{2,}")
+INVOICE_WEIGHTS = {"invoice_number": 10, "invoice_title": 8, "document_number": 7.5, "number": 5, "reference": 3}
+CREDIT_WEIGHTS = INVOICE_WEIGHTS | {"credit_number": 12, "credit_title": 11.5, "invoice_title": 4, "invoice_number": 7}
+ORDER_WEIGHTS = {"order_number": 10, "any_order_number": 6, "buyer_reference": 5}
+TRUSTED_SCORE = 5
+LEAST_SCORE = 1.5
+SURE_CONFIDENCE = 0.9
+
+
+@dataclass(frozen=True)
+class Candidate:
+    value: str
+    cell: Cell
+    start: int
+    score: float
+    label: str
+
+    def found(self, doubt: str | None = None) -> Found[str]:
+        evidence = self.cell.evidence(f"Labelled {self.label}", self.start, self.start + len(self.value))
+        return Found(self.value, evidence, doubt)
+
+
+def number_candidates(sheet: Sheet, is_credit: bool) -> list[Candidate]:
+    """The likeliest first."""
+    candidates = list(_candidates(sheet, CREDIT_WEIGHTS if is_credit else INVOICE_WEIGHTS))
+    return sorted((c for c in candidates if c.score >= LEAST_SCORE), key=lambda c: (-c.score, c.cell.row))
+
+
+def find_invoice_id(sheet: Sheet, is_credit: bool) -> Found[str] | None:
+    candidates = number_candidates(sheet, is_credit)
+    return candidates[0].found(_doubt(sheet, candidates[0], candidates[1:])) if candidates else None
+
+
+def _doubt(sheet: Sheet, best: Candidate, others: list[Candidate]) -> str | None:
+    if best.score < TRUSTED_SCORE:
+        return f"{best.value} is labelled only {best.label}, which may not be the invoice's number"
+    for other in others:
+        if other.score > best.score - 0.75 and squeezed(other.value) != squeezed(best.value):
+            return f"Both {best.value} and {other.value} are given as the number"
+    if not best.cell.is_ocr or any(best.value in cell.text for cell in sheet.cells if cell is not best.cell):
+        return None
+    for reading in best.cell.line.alternatives:
+        if squeezed(best.value) not in squeezed(reading):
+            return f'The number may also be read as "{reading}"'
+    return "The number is hard to read" if best.cell.line.confidence < SURE_CONFIDENCE else None
+
+
+def find_orders(sheet: Sheet, invoice_id: str | None) -> list[Candidate]:
+    """Those under the most explicit kind of label: a plain "Order no." is often the supplier's own."""
+    candidates = [c for c in _candidates(sheet, ORDER_WEIGHTS, lists=True) if c.score > 3 and len(c.value) > 1]
+    for cell in sheet.cells:
+        for found in ORDER_CODE.finditer(cell.text):
+            if not any(c.cell is cell and c.start < found.end() for c in candidates):
+                candidates.append(Candidate(found[0], cell, found.start(), 8, "by its prefix"))
+    candidates = [c for c in candidates if c.value != invoice_id]
+    best = max((candidate.score for candidate in candidates), default=0)
+    return sorted((c for c in candidates if c.score >= best - 2.5), key=lambda c: (c.cell.row, c.start))
+
+
+def find_cited_invoice(sheet: Sheet, own_id: str | None) -> Found[str] | None:
+    weights = {"cited_number": 10, "invoice_number": 8, "invoice_title": 7, "reference": 3}
+    cited = [c for c in _candidates(sheet, weights, in_prose=True) if c.value != own_id and c.score >= 2]
+    return max(cited, key=lambda candidate: candidate.score).found() if cited else None
+
+
+def find_deliveries(sheet: Sheet) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(c.value for c in _candidates(sheet, {"delivery_number": 10}, lists=True)))
+
+
+def _candidates(
+    sheet: Sheet, weights: Mapping[str, float], lists: bool = False, in_prose: bool = False
+) -> Iterator[Candidate]:
+    for concept, weight in weights.items():
+        for cell, label in sheet.labelled(concept):
+            if _is_prefix_of_code(cell, label) or (concept == "number" and not cell.opens_with(label)):
+                continue
+            coded = [(place, codes) for place in places_for(sheet, cell, label) if (codes := _codes(place))]
+            if not coded:
+                continue
+            place, codes = min(coded, key=lambda pair: pair[0].cost + _leftover(pair[0], pair[1]))
+            score = weight - place.cost - _leftover(place, codes) * (place.cell is not cell)
+            if is_qualified(cell, label) and not in_prose:
+                score -= 2 if lists else 3.5
+            score += _context(sheet, concept, cell, place, codes[0][1])
+            for start, code in codes if lists else codes[:1]:
+                yield Candidate(code, place.cell, start, score, printed_label(cell, label))
+
+
+def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: str) -> float:
+    """What the surroundings add to a label that says little by itself."""
+    is_heading = len(sheet.rows[cell.row].cells) > 2 and "description_column" in _row_concepts(sheet, cell)
+    if is_heading and place.cell.row != cell.row:
+        return -6
+    if concept in ("number", "reference") and INVOICE_PREFIX.match(code):
+        return 3
+    if concept == "number":
+        titles = [title for title, _ in sheet.labelled("invoice_title", "credit_title") if title.label_share > 0.7]
+        if place.cell.text[place.start + len(code) :].strip(" ,.").istitle():
+            return -4  # a house number
+        return 2 * any(title.page == cell.page and abs(title.middle - cell.middle) < 70 for title in titles) - 0.5
+    if concept.endswith("_title") and place.cell is not cell:
+        return -1.5 if len(code) > 2 and not _leftover(place, [(place.start, code)]) else -6
+    return 0
+
+
+def _row_concepts(sheet: Sheet, cell: Cell) -> set[str]:
+    return {concept for other in sheet.rows[cell.row].cells for concept in other.concepts}
+
+
+def _is_prefix_of_code(cell: Cell, label: Label) -> bool:
+    """As "PO" is in PO-1234, or "INV NO" in INV-NOV-12."""
+    printed, rest = cell.text[label.start : label.end], cell.text[label.end : label.end + 2]
+    is_joined = rest[:1].isdigit() or (rest[:1] in "-/_" and rest[1:].isalnum())
+    return is_joined and len(printed) <= 3 and printed.isalpha() and label.key not in ("no", "nr")
+
+
+def _codes(place: Place) -> list[tuple[int, str]]:
+    """The code that starts at the place, and any listed after it."""
+    codes = []
+    position = place.start
+    while code := _code_at(place.cell, position):
+        codes.append((position, code))
+        separator = LIST_SEPARATOR.match(place.cell.text, position + len(code))
+        if not separator:
+            break
+        position = separator.end()
+    return [(start, code) for start, code in codes if abs(len(code) - len(codes[0][1])) <= 2]
+
+
+def _code_at(cell: Cell, start: int) -> str | None:
+    found = CODE.match(cell.text, start)
+    if not found:
+        return None
+    end = found.end()
+    if any(
+        printed.start <= start + 4
+        and printed.start < end <= printed.end
+        and not cell.text[start : printed.start].strip(" ").endswith(("-", "/"))
+        and (printed.start == start or cell.text[printed.start - 1] == " ")
+        for printed in cell.dates
+    ):
+        return None
+    for number in cell.numbers:
+        if number.start <= start < number.end and (
+            number.is_percent
+            or (number.decimals == 2 and len(found[0]) < 7)
+            or (number.mark and number.decimals)
+            or (number.end > end and number.decimals)
+        ):
+            return None
+    more = MORE_CODE.match(cell.text, end)
+    if more and not any(end <= printed.start < more.end() for printed in cell.dates):
+        end = more.end()
+    return cell.text[start:end]
+
+
+def _leftover(place: Place, codes: list[tuple[int, str]]) -> float:
+    """A code with words after it is more likely the start of an address."""
+    start, code = codes[-1]
+    end = start + len(code)
+    ends = [part.start for part in (*place.cell.labels, *place.cell.dates) if part.start >= end]
+    return 2.5 if any(map(str.isalpha, place.cell.text[end : min(ends, default=None)])) else 0

@@ -1,0 +1,107 @@
+"""Where a label's value may stand: after it, to its right or under it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.vocabulary import Label
+from invoice_assets.model.invoice import Evidence
+
+Value = TypeVar("Value")
+PUNCTUATION = " :.#-–=°º*|/)"
+# Labels that take a value of their own, and so end the search for another's.
+FIELD_CONCEPTS = frozenset(
+    """invoice_number credit_number document_number reference cited_number order_number any_order_number buyer_reference
+    delivery_number other_number tax_id buyer_tax_id invoice_date date tax_point due_date other_date period currency
+    buyer ship_to supplier gross total due number""".split()
+)
+
+
+@dataclass(frozen=True)
+class Found(Generic[Value]):
+    value: Value
+    evidence: Evidence
+    doubt: str | None = None
+
+
+class Place(NamedTuple):
+    cell: Cell
+    start: int
+    cost: float
+    """From 0, for the very next words, to about 2 for a loose neighbour."""
+
+
+def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
+    start = _skip_punctuation(cell.text, _skip_translation(cell, label))
+    following = next((other for other in cell.labels if other.start == start), None)
+    if start < len(cell.text):
+        yield Place(cell, start, 0.0)
+        if any(map(str.isdigit, cell.text[start:])) or (following is None and len(cell.text) - start > 12):
+            return
+    right = sheet.right_of(cell) if following is None else None
+    if right and not is_caption(right):
+        gap = (right.box.left - cell.box.right) / cell.view.width
+        yield Place(right, _skip_punctuation(right.text, 0), 0.2 + (1.5 if gap > 0.3 else gap))
+    left_edge, right_edge = cell.extent(label.start, label.end)
+    below = sheet.under(cell, (left_edge - 2, right_edge + 2)) or _under_heading(sheet, cell, right)
+    if below and not is_caption(below) and not _has_own_caption(sheet, below, cell):
+        yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), 1.0)
+
+
+def is_caption(cell: Cell) -> bool:
+    """It opens with the label of a field, which is not merely the first letters of a code such as PO-123."""
+    if cell.text.endswith(":") and cell.letters:
+        return True
+    if not cell.labels or not cell.opens_with(cell.labels[0]) or cell.labels[0].concepts.isdisjoint(FIELD_CONCEPTS):
+        return False
+    rest = cell.text[cell.labels[0].end :]
+    return ":" in rest or not any(map(str.isdigit, rest)) or (rest[0] in " ." and len(cell.labels[0].key) > 3)
+
+
+def is_qualified(cell: Cell, label: Label) -> bool:
+    """A word stands just before it and may change its meaning, as in "Policy date"."""
+    before = cell.text[: label.start].split()
+    return bool(before) and before[-1].rstrip(".").isalpha()
+
+
+def printed_label(cell: Cell, label: Label) -> str:
+    return f'"{cell.text[label.start : label.end]}"'
+
+
+def _skip_punctuation(text: str, start: int) -> int:
+    return len(text) - len(text[start:].lstrip(PUNCTUATION))
+
+
+def _skip_translation(cell: Cell, label: Label) -> int:
+    """The end of "Rechnungsnr. / Invoice no.", given its first half."""
+    end = label.end
+    for other in cell.labels:
+        is_next = other.start >= end and not cell.text[end : other.start].strip(" ./(|-")
+        is_code = cell.text[other.end : other.end + 2].lstrip("-/_")[:1].isdigit()
+        if is_next and not is_code and (other.concepts & label.concepts or "number" in other.concepts):
+            end = other.end
+    return end
+
+
+def _under_heading(sheet: Sheet, cell: Cell, right: Cell | None) -> Cell | None:
+    """In a grid, a short value may be set at the other side of its box from the heading."""
+    if right is None or not is_caption(right):
+        return None
+    below = sheet.under(cell, (cell.box.left - cell.height, right.box.left - cell.height))
+    return below if below and below.box.right < right.box.left else None
+
+
+def _has_own_caption(sheet: Sheet, value: Cell, caption: Cell) -> bool:
+    left = sheet.left_of(value)
+    if left is None or not is_caption(left) or any(map(str.isdigit, left.text)):
+        return False
+    return left.box.right > caption.box.left - 2 * caption.height or value.box.left - left.box.right < 4 * left.height
+
+
+def _word_under(below: Cell, left_edge: float, caption: Cell, label: Label) -> int:
+    """Where the value starts, in a cell that runs under several headings."""
+    if below.box.left > left_edge - 3 * below.height or (caption.opens_with(label) and len(below.line.words) < 3):
+        return 0
+    starts = [0, *(index + 1 for index, character in enumerate(below.text) if character == " ")]
+    return min(starts, key=lambda start: abs(below.extent(start, start + 1)[0] - left_edge))

@@ -1,0 +1,254 @@
+"""Pages as rows of cells, each with the labels, numbers and dates that it holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from invoice_assets.extraction.dates import PrintedDate, find_dates
+from invoice_assets.extraction.numbers import PrintedNumber, find_numbers, infer_decimal_mark
+from invoice_assets.extraction.vocabulary import Label, detect_languages, find_labels
+from invoice_assets.model.invoice import Evidence
+from invoice_assets.model.pages import Box, Line, Page, PageView
+
+# Two lines share a row when their middles are closer than this share of the lower one's height.
+SAME_ROW = 0.5
+
+
+@dataclass(eq=False)
+class Cell:
+    line: Line
+    view: PageView
+    text: str
+    box: Box
+    labels: tuple[Label, ...]
+    dates: tuple[PrintedDate, ...]
+    row: int = 0
+    numbers: list["Number"] = field(default_factory=list)
+
+    @property
+    def page(self) -> int:
+        return self.view.number
+
+    @property
+    def height(self) -> float:
+        return max(self.box.bottom - self.box.top, 1.0)
+
+    @property
+    def middle(self) -> float:
+        return (self.box.top + self.box.bottom) / 2
+
+    @property
+    def is_ocr(self) -> bool:
+        return self.line.source == "ocr"
+
+    @cached_property
+    def concepts(self) -> frozenset[str]:
+        return frozenset().union(*(label.concepts for label in self.labels))
+
+    @cached_property
+    def letters(self) -> int:
+        """How many there are outside its numbers' currency marks."""
+        return count_letters(self.text) - sum(count_letters(number.text) for number in self.numbers)
+
+    @cached_property
+    def label_share(self) -> float:
+        """The share of its letters that belong to labels."""
+        labelled = sum(count_letters(self.text[label.start : label.end]) for label in self.labels)
+        return labelled / self.letters if self.letters else float(bool(self.labels))
+
+    def opens_with(self, label: Label) -> bool:
+        return not any(map(str.isalnum, self.text[: label.start]))
+
+    def extent(self, start: int, end: int) -> tuple[float, float]:
+        """The left and right edges of a part of the text."""
+        if start == 0 and end >= len(self.text):
+            return self.box.left, self.box.right
+        return self._x(start, is_end=False), self._x(end, is_end=True)
+
+    def _x(self, offset: int, is_end: bool) -> float:
+        position = 0
+        for word in self.line.words:
+            position = self.text.find(word.text, position)
+            if position < 0:
+                break
+            if offset < position + len(word.text) + is_end:
+                return word.left + (word.right - word.left) * max(offset - position, 0) / max(len(word.text), 1)
+            position += len(word.text)
+        return self.box.left + (self.box.right - self.box.left) * offset / max(len(self.text), 1)
+
+    def evidence(self, reason: str, start: int = 0, end: int | None = None) -> Evidence:
+        end = len(self.text) if end is None else end
+        left, right = self.extent(start, end)
+        box = page_fractions(Box(left, self.box.top, right, self.box.bottom), self.view)
+        return Evidence(self.page, box, self.text[start:end].strip(), reason)
+
+
+@dataclass(eq=False, slots=True)
+class Number:
+    cell: Cell
+    value: Decimal
+    start: int
+    end: int
+    decimals: int
+    mark: str | None
+    is_percent: bool
+    left: float
+    right: float
+
+    @classmethod
+    def placed(cls, cell: Cell, printed: PrintedNumber) -> "Number":
+        return cls(cell, *printed, *cell.extent(printed.start, printed.end))
+
+    @property
+    def text(self) -> str:
+        return self.cell.text[self.start : self.end]
+
+    @property
+    def is_money(self) -> bool:
+        return not self.is_percent and (self.decimals in (2, 3) or self.mark is not None)
+
+    def evidence(self, reason: str) -> Evidence:
+        return self.cell.evidence(reason, self.start, self.end)
+
+
+@dataclass(eq=False)
+class Row:
+    index: int
+    cells: list[Cell]
+
+    @property
+    def page(self) -> int:
+        return self.cells[0].page
+
+    @cached_property
+    def box(self) -> Box:
+        return enclosing_box([cell.box for cell in self.cells])
+
+    @cached_property
+    def height(self) -> float:
+        return sorted(cell.height for cell in self.cells)[len(self.cells) // 2]
+
+    @cached_property
+    def middle(self) -> float:
+        return sum(cell.middle for cell in self.cells) / len(self.cells)
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return [number for cell in self.cells for number in cell.numbers]
+
+    @property
+    def text(self) -> str:
+        return " ".join(cell.text for cell in self.cells)
+
+
+class Sheet:
+    """Some pages of one document, in reading order."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        texts = [line.text for page in pages for line in page.lines]
+        self.pages = pages
+        self.languages = detect_languages(texts)
+        self.decimal_mark = infer_decimal_mark(texts)
+        self.rows: list[Row] = []
+        for page in pages:
+            for cells in _group_rows([self._cell(line, page.view) for line in page.lines if line.text.strip()]):
+                for cell in cells:
+                    cell.row = len(self.rows)
+                self.rows.append(Row(len(self.rows), cells))
+        self.cells = [cell for row in self.rows for cell in row.cells]
+        self.text_height = sorted(cell.height for cell in self.cells)[len(self.cells) // 2] if self.cells else 1.0
+        self._by_concept: dict[str, list[tuple[Cell, Label]]] = {}
+        for cell in self.cells:
+            for label in cell.labels:
+                for concept in label.concepts:
+                    self._by_concept.setdefault(concept, []).append((cell, label))
+
+    def _cell(self, line: Line, view: PageView) -> Cell:
+        text = line.text.replace("\u00a0", " ").replace("\u202f", " ").replace("\u2009", " ").strip()
+        labels = find_labels(text, frozenset(("en", *self.languages)), line.source == "ocr")
+        cell = Cell(line, view, text, line.box, labels, find_dates(text))
+        cell.numbers = [Number.placed(cell, printed) for printed in find_numbers(text, self.decimal_mark)]
+        return cell
+
+    def labelled(self, *concepts: str) -> list[tuple[Cell, Label]]:
+        return [place for concept in concepts for place in self._by_concept.get(concept, ())]
+
+    def beside(self, cell: Cell) -> list[Cell]:
+        """The other cells at its height, from left to right. Columns with their own leading fall in nearby rows."""
+        near = (other for row in self.rows[max(cell.row - 2, 0) : cell.row + 3] for other in row.cells)
+        level = [
+            other
+            for other in near
+            if other is not cell
+            and other.page == cell.page
+            and (other.row == cell.row or abs(other.middle - cell.middle) < 0.6 * max(cell.height, other.height))
+        ]
+        return sorted(level, key=lambda other: other.box.left + 3 * abs(other.middle - cell.middle))
+
+    def right_of(self, cell: Cell) -> Cell | None:
+        edge = cell.box.right - cell.height
+        return next((o for o in self.beside(cell) if o.box.left >= edge and any(map(str.isalnum, o.text))), None)
+
+    def left_of(self, cell: Cell) -> Cell | None:
+        edge = cell.box.left + cell.height
+        return next((other for other in reversed(self.beside(cell)) if other.box.right <= edge), None)
+
+    def under(self, cell: Cell, extent: tuple[float, float] | None = None, lines: float = 2.5) -> Cell | None:
+        """The nearest cell below that overlaps `extent`, no more than `lines` of text away."""
+        return next(self._stacked(cell, extent, range(cell.row + 1, len(self.rows)), lines), None)
+
+    def over(self, cell: Cell, extent: tuple[float, float] | None = None, lines: float = 2.5) -> Cell | None:
+        return next(self._stacked(cell, extent, range(cell.row - 1, -1, -1), lines), None)
+
+    def _stacked(self, cell: Cell, extent: tuple[float, float] | None, rows: range, lines: float) -> Iterator[Cell]:
+        left, right = extent or (cell.box.left, cell.box.right)
+        reach = lines * max(self.text_height, min(cell.height, 1.5 * self.text_height))
+        for index in rows:
+            row = self.rows[index]
+            if row.page != cell.page or max(row.box.top - cell.box.bottom, cell.box.top - row.box.bottom) > reach:
+                return
+            nearest = max(row.cells, key=lambda other: overlap(left, right, other.box.left, other.box.right))
+            if overlap(left, right, nearest.box.left, nearest.box.right) > 0:
+                yield nearest
+
+
+def _group_rows(cells: list[Cell]) -> list[list[Cell]]:
+    """Each cell is compared with its nearest neighbour in a row, so that rows may slope a little, as in a photo."""
+    rows: list[list[Cell]] = []
+    for cell in sorted(cells, key=lambda cell: cell.middle):
+        offsets = [(_offset(cell, row), index) for index, row in enumerate(rows[-3:], max(len(rows) - 3, 0))]
+        offset, index = min(offsets, default=(SAME_ROW, 0))
+        if offset < SAME_ROW:
+            rows[index].append(cell)
+        else:
+            rows.append([cell])
+    return [sorted(row, key=lambda cell: cell.box.left) for row in rows]
+
+
+def _offset(cell: Cell, row: list[Cell]) -> float:
+    left, _, right, _ = cell.box
+    nearest = max(row, key=lambda other: overlap(left, right, other.box.left, other.box.right))
+    shared = overlap(left, right, nearest.box.left, nearest.box.right)
+    if shared > 0.5 * min(right - left, nearest.box.right - nearest.box.left):
+        return SAME_ROW
+    return abs(cell.middle - nearest.middle) / max(min(cell.height, nearest.height), 6)
+
+
+def overlap(left: float, right: float, other_left: float, other_right: float) -> float:
+    """Negative for the gap between spans that do not meet."""
+    return (right if right < other_right else other_right) - (left if left > other_left else other_left)
+
+
+def count_letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
+
+
+def enclosing_box(boxes: Sequence[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def page_fractions(box: Box, view: PageView) -> Box:
+    sizes = (view.width, view.height, view.width, view.height)
+    return Box(*(round(min(max(edge / size, 0.0), 1.0), 4) for edge, size in zip(box, sizes, strict=True)))

@@ -1,0 +1,156 @@
+"""The words that invoices are printed with, and where they stand in a run of text."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+# A word ends where a capital follows a small letter, since OCR loses spaces.
+TOKEN = re.compile(r"[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W\d_]))|\d+|[#&°№]")
+CHOICE = re.compile(r"\{(.*?)\}")
+UNDECOMPOSED = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "°": "o"})
+LOOKALIKES = str.maketrans({"l": "i", "1": "i", "0": "o", " ": None})
+MOST_TOKENS = 7
+SHORTEST_WITH_DIGIT = 5
+SHORTEST_WITH_SLIP = 6
+SHORTEST_WITH_TWO_SLIPS = 12
+
+
+class Label(NamedTuple):
+    start: int
+    end: int
+    key: str
+    concepts: frozenset[str]
+
+
+@dataclass
+class Vocabulary:
+    meanings: dict[str, dict[str, set[str]]] = field(default_factory=dict)
+    """By key, then by language: the concepts that it names."""
+    months: dict[str, int] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=20_000)
+def plain(text: str) -> str:
+    """Small letters without accents."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).lower().translate(UNDECOMPOSED)
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
+
+
+def squeezed(text: str) -> str:
+    """Only the letters and digits, for comparing names and numbers."""
+    return "".join(filter(str.isalnum, plain(text)))
+
+
+def label_key(text: str) -> str:
+    return plain(text).translate(LOOKALIKES)
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    loaded = Vocabulary()
+    for path in sorted(Path(__file__).with_name("labels").glob("*.toml")):
+        sections = tomllib.loads(path.read_text(encoding="utf-8"))
+        for month, names in enumerate(sections.pop("months").split(","), 1):
+            loaded.months.update({label_key(name): month for name in names.split()})
+        for section in sections.values():
+            for concept, spellings in section.items():
+                for key in _expand(label_key(spellings.replace("\n", ""))):
+                    loaded.meanings.setdefault(key, {}).setdefault(path.stem, set()).add(concept)
+    return loaded
+
+
+def _expand(spellings: str) -> Iterator[str]:
+    for spelling in spellings.split(","):
+        yield from map("".join, product(*(piece.split("|") for piece in CHOICE.split(spelling))))
+
+
+@lru_cache(maxsize=20_000)
+def find_labels(text: str, languages: frozenset[str] | None, forgive_slips: bool = False) -> tuple[Label, ...]:
+    """The longest label at each place, from left to right. Without `languages`, those of every language."""
+    tokens = [(found.start(), found.end(), label_key(found[0])) for found in TOKEN.finditer(text)]
+    labels = []
+    position = 0
+    while position < len(tokens):
+        window = tokens[position : position + MOST_TOKENS]
+        label = _longest_label(text, window, languages)
+        if forgive_slips and position == 0:
+            label = _longer_slipped_label(text, window, label, languages) or label
+        position += sum(end <= label.end for _, end, _ in window) if label else 1
+        if label:
+            labels.append(label)
+    return tuple(labels)
+
+
+def _longest_label(text: str, tokens: list[tuple[int, int, str]], languages: frozenset[str] | None) -> Label | None:
+    meanings = vocabulary().meanings
+    start, key, longest = tokens[0][0], "", None
+    for token_start, end, token_key in tokens:
+        key += token_key
+        if text[token_start].isdigit() and (end - token_start > 1 or not text[end : end + 1].isalpha()):
+            break  # a digit stands for a letter only inside a word
+        if key not in meanings or (len(key) < SHORTEST_WITH_DIGIT and any(map(str.isdigit, text[start:end]))):
+            continue
+        if concepts := _concepts(key, languages):
+            longest = Label(start, end, key, concepts)
+    return longest
+
+
+def _longer_slipped_label(
+    text: str, tokens: list[tuple[int, int, str]], exact: Label | None, languages: frozenset[str] | None
+) -> Label | None:
+    """The label that all the words before the first figure or colon spell, but for a misread letter or two."""
+    from rapidfuzz import distance, process  # slow to import, and only OCR needs it
+
+    words = []
+    for token in tokens:
+        if text[token[0] : token[0] + 2].isdigit() or ":" in text[: token[0]]:
+            break
+        words.append(token)
+    key = "".join(word[2] for word in words)
+    if len(key) < SHORTEST_WITH_SLIP or (exact and len(exact.key) >= len(key) - 1):
+        return None
+    slips = 2 if len(key) >= SHORTEST_WITH_TWO_SLIPS else 1
+    nearest = process.extractOne(key, _keys_near(len(key), languages), scorer=distance.OSA.distance, score_cutoff=slips)
+    return Label(words[0][0], words[-1][1], nearest[0], _concepts(nearest[0], languages)) if nearest else None
+
+
+@lru_cache(maxsize=500)
+def _keys_near(length: int, languages: frozenset[str] | None) -> list[str]:
+    return [
+        key
+        for key, by_language in vocabulary().meanings.items()
+        if abs(len(key) - length) <= 1 and (languages is None or not languages.isdisjoint(by_language))
+    ]
+
+
+@lru_cache(maxsize=20_000)
+def _concepts(key: str, languages: frozenset[str] | None) -> frozenset[str]:
+    by_language = vocabulary().meanings[key]
+    return frozenset().union(*(named for code, named in by_language.items() if languages is None or code in languages))
+
+
+def detect_languages(texts: list[str]) -> list[str]:
+    """The languages other than English that the labels are in, the best attested first."""
+    meanings = vocabulary().meanings
+    keys = {label.key for text in texts for label in find_labels(text, None)}
+    unexplained = {key for key in keys if "en" not in meanings[key] and len(key) > 3}
+    languages: list[str] = []
+    while unexplained:
+        letters: dict[str, int] = {}
+        for key in unexplained:
+            for language in meanings[key]:
+                letters[language] = letters.get(language, 0) + len(key)
+        best = max(sorted(letters), key=letters.__getitem__)
+        if letters[best] < 7:
+            break
+        languages.append(best)
+        unexplained = {key for key in unexplained if best not in meanings[key]}
+    return languages
