@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import unquote
+from pathlib import PurePosixPath
 
-import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
@@ -13,6 +12,7 @@ from pyspark.sql import functions as F
 from invoice_assets.model.engine import spark_schema
 from invoice_assets.model.schema import Table
 from invoice_assets.model.settings import Settings
+from invoice_assets.model.storage import locate
 
 # Sail reads a file's row groups in parallel, but never splits one.
 ROW_GROUP_SIZE = 100_000
@@ -35,7 +35,8 @@ class Workspace:
 
     def read(self, table: Table) -> DataFrame:
         """A table that was never stored is empty, as Sail writes nothing for a frame without rows."""
-        return self.spark.read.schema(spark_schema(table)).parquet(*self._urls(table.name))
+        urls = self._links.get(table.name) or [self._folder(table.name)]
+        return self.spark.read.schema(spark_schema(table)).parquet(*urls)
 
     def write(self, table: Table, frame: DataFrame) -> None:
         declared = [F.col(column.name).cast(column.dataType).alias(column.name) for column in spark_schema(table)]
@@ -51,7 +52,7 @@ class Workspace:
         self._links[table.name] = list(urls)
 
     def put(self, table: Table, rows: pa.Table) -> None:
-        filesystem, folder = _locate(self._folder(table.name))
+        filesystem, folder = locate(self._folder(table.name))
         filesystem.makedirs(folder, exist_ok=True)
         with filesystem.open(f"{folder}/rows.parquet", "wb") as file:
             pq.write_table(rows.select(table.names).cast(table.schema), file, row_group_size=ROW_GROUP_SIZE)
@@ -59,21 +60,19 @@ class Workspace:
     def fetch(self, table: Table) -> pa.Table:
         """The rows are in no particular order."""
         pieces = [table.schema.empty_table()]
-        for url in self._urls(table.name):
-            filesystem, path = _locate(url)
-            filesystem.invalidate_cache(path)  # the engine writes behind fsspec's back
-            for name in filesystem.find(path):
-                with filesystem.open(name, "rb") as file:
-                    pieces.append(pq.ParquetFile(file).read(table.names).cast(table.schema))
+        for url in self.files(table):
+            filesystem, path = locate(url)
+            with filesystem.open(path, "rb") as file:
+                pieces.append(pq.ParquetFile(file).read(table.names).cast(table.schema))
         return pa.concat_tables(pieces)
 
-    def _urls(self, name: str) -> list[str]:
-        return self._links.get(name) or [self._folder(name)]
+    def files(self, table: Table) -> list[str]:
+        """URLs of the table's Parquet files."""
+        return self._links.get(table.name) or self._stored(table.name)
+
+    def _stored(self, name: str) -> list[str]:
+        filesystem, path = locate(folder := self._folder(name))
+        return [folder + PurePosixPath(file).name for file in filesystem.find(path)]
 
     def _folder(self, name: str) -> str:
         return f"{self.url.rstrip('/')}/{name}/"
-
-
-def _locate(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
-    filesystem, path = fsspec.url_to_fs(url)
-    return filesystem, unquote(path)

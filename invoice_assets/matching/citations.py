@@ -1,0 +1,106 @@
+"""The orders that bills name. A *citation* is one bill beside one of its orders."""
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from invoice_assets.matching import keys
+from invoice_assets.matching.amounts import NUMBER, SCALE
+from invoice_assets.matching.expressions import columns, named, stack
+from invoice_assets.model.settings import Tolerances
+
+# What suppliers put before an order number in place of the buyer's own prefix.
+ORDER_WORDS = (
+    "(YOUR)?(PURCHASE)?(ORDER|PO|P|BESTELLUNG|BESTELL|BEST|COMMANDE|CDE|BC|PEDIDO|ORDINE)?(NUMBER|NO|NR|N|REF)?"
+)
+
+
+def citations(check: DataFrame, invoices: DataFrame, headers: DataFrame, tolerances: Tolerances) -> DataFrame:
+    """Orders that are not found come together in one row, whose `po_id` is null."""
+    printed = check.select("entry", *named(printed="explode(po_ids)"))
+    cited = _resolved(printed, headers).groupBy("entry", "po_id").agg(*named(spellings="collect_list(printed)"))
+    bills = check.select("entry", "source", "is_credit", "gross_minor", "net_minor")
+    facts = invoices.select(
+        *("entry", "supplier_id", "supplier_name", "identities", "currency", "currency_digits", "has_all_lines"),
+        *("charges_minor", "discount_minor"),
+    )
+    bill = (
+        "OVER (PARTITION BY entry ORDER BY allowance_minor DESC, po_id ROWS BETWEEN UNBOUNDED PRECEDING AND {})".format
+    )
+    whole = bill("UNBOUNDED FOLLOWING")
+    return (
+        cited.join(headers, "po_id", "left")
+        .withColumns(
+            columns(
+                orders=f"count(po_id) {whole}",
+                amount_orders=f"sum(int(NOT has_lines)) {whole}",
+                orders_minor=f"sum(ordered_minor) {whole}",
+                amount_orders_minor=f"sum(CASE WHEN NOT has_lines THEN ordered_minor END) {whole}",
+                bears_charges=f"count(1) {bill('CURRENT ROW')} = 1",
+            )
+        )
+        .join(bills, "entry")
+        .join(facts, "entry", "left")
+        .withColumns(
+            columns(
+                same_currency="coalesce(currency = order_currency, true)",
+                tolerance_pct=_tolerance(tolerances, "percent"),
+                tolerance_minor=_tolerance(tolerances, "amount") * F.expr(SCALE),
+            )
+        )
+    )
+
+
+def tolerated(base_minor: str) -> str:
+    """The difference allowed, in minor units: the lesser of the limits that are set."""
+    by_percent = f"CAST(abs({base_minor}) AS DECIMAL(20, 0)) * CAST(tolerance_pct AS DECIMAL(12, 6)) * 0.01"
+    return f"coalesce(least(try_cast({by_percent} AS {NUMBER}), try_cast(tolerance_minor AS {NUMBER})), 0)"
+
+
+def _tolerance(tolerances: Tolerances, limit: str) -> Column:
+    """A supplier's own tolerance replaces the company's, whole."""
+    chosen = F.when(F.lit(False), None)
+    for supplier_id, tolerance in tolerances.suppliers.items():
+        chosen = chosen.when(F.col("supplier_id") == supplier_id, F.lit(getattr(tolerance, limit)).cast(NUMBER))
+    return chosen.otherwise(F.lit(getattr(tolerances, limit)).cast(NUMBER))
+
+
+def _resolved(printed: DataFrame, headers: DataFrame) -> DataFrame:
+    """The number as the ERP has it or, failing that, the one order that it could be another spelling of."""
+    orders = headers.select("po_id")
+    exact = orders.withColumns(columns(printed="po_id"))
+    others = printed.join(exact, "printed", "anti")
+    return stack(
+        printed.join(exact, "printed"),
+        others.join(_respelt(others.select("printed").distinct(), orders), "printed", "left"),
+    )
+
+
+def _respelt(printed: DataFrame, orders: DataFrame) -> DataFrame:
+    """A prefix may be added or dropped, but SO-17 is never PO-17."""
+    best = "OVER (PARTITION BY printed ORDER BY is_same_prefix DESC)"
+    return (
+        _by_core(printed, "printed")
+        .join(_by_core(orders, "po_id"), "core")
+        .withColumns(columns(is_same_prefix="printed_prefix = po_id_prefix"))
+        .where(
+            f"po_id_prefix = '' OR printed_prefix RLIKE '^{ORDER_WORDS}$' AND po_id_prefix RLIKE '^{ORDER_WORDS}$' "
+            f"OR printed_prefix = '' OR is_same_prefix OR endswith(printed_prefix, po_id_prefix) "
+            f"AND left(printed_prefix, length(printed_prefix) - length(po_id_prefix)) RLIKE '^{ORDER_WORDS}$'"
+        )
+        .withColumns(columns(place=f"rank() {best}"))
+        .where("place = 1")
+        .groupBy("printed")
+        .agg(*named(po_id="min(po_id)", last_po_id="max(po_id)"))
+        .where("po_id = last_po_id")
+        .drop("last_po_id")
+    )
+
+
+def _by_core(numbers: DataFrame, name: str) -> DataFrame:
+    cores = ", ".join(keys.without_prefix(key) for key in ("number", "joined_number"))
+    return numbers.withColumns(
+        columns(number=keys.number_key(name), joined_number=keys.joined_number_key(name))
+    ).select(
+        name,
+        *named(core=f"explode(array({cores}))", **{f"{name}_prefix": r"regexp_extract(number, '^(\\p{L}*)[0-9]', 1)"}),
+    )

@@ -1,0 +1,130 @@
+"""Pairs the lines of one invoice that no join could: their descriptions are only alike, or several order lines fit."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+from munkres import Munkres
+from rapidfuzz.distance import OSA
+
+PAIRS = pa.schema([("entry", pa.int64()), ("line", pa.int64()), ("slot", pa.int64())])
+FILLERS = frozenset({"a", "and", "for", "of", "the", "with", "x"})
+SAME_CODE, SAME_DESCRIPTION, CODE_IN_DESCRIPTION = 4.0, 3.0, 2.0
+# These only choose among order lines that fit already.
+SAME_PRICE, SAME_QUANTITY = 0.6, 0.05
+SHORTEST_ABBREVIATION = 3
+SHORTEST_WORD_WITH_A_SLIP = 5
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Fit:
+    line: int
+    slot: int
+    score: float
+
+    @property
+    def is_exact(self) -> bool:
+        return self.score >= SAME_DESCRIPTION
+
+
+def pair_remainder(rows: pa.Table) -> pa.Table:
+    """Takes an invoice's unpaired lines, which have a `line`, and its orders' slots, which do not."""
+    records = rows.to_pylist()
+    lines = sorted((row for row in records if row["line"] is not None), key=lambda row: row["line"])
+    slots = sorted((row for row in records if row["line"] is None), key=lambda row: (row["po_id"], row["po_line"]))
+    fits = [Fit(line["line"], slot["slot"], score) for line in lines for slot in slots if (score := _score(line, slot))]
+    chosen = _one_to_one(fits)
+    # An item delivered in two lots is billed on two lines, so an exact fit may be shared.
+    for fit in sorted(fits, key=lambda fit: -fit.score):
+        if fit.is_exact:
+            chosen.setdefault(fit.line, fit.slot)
+    pairs = [{"entry": records[0]["entry"], "line": line, "slot": slot} for line, slot in chosen.items()]
+    return pa.Table.from_pylist(pairs, PAIRS)
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1. One may abbreviate, reorder or add words; a word or size in place of another gives 0."""
+    shorter, longer = sorted((_words(first), _words(second)), key=lambda words: (len(words), words))
+    unused = list(longer)
+    for word in shorter:
+        partner = word if word in unused else next((other for other in unused if _is_same_word(word, other)), None)
+        if partner is None:
+            return 0.0
+        unused.remove(partner)
+    names = sum(not word[0].isdigit() for word in shorter)
+    if names == 0 or (names == 1 and len(unused) > len(shorter)):
+        return 0.0
+    return len(shorter) / len(longer)
+
+
+def _score(line: Row, slot: Row) -> float:
+    if line["named_po_id"] is not None and line["named_po_id"] not in slot["spellings"]:
+        return 0.0
+    if line["code_key"] is not None and line["code_key"] == slot["code_key"]:
+        score = SAME_CODE + 0.3 * likeness(line["description"] or "", slot["description"] or "")
+    elif line["description_key"] is not None and line["description_key"] == slot["description_key"]:
+        score = SAME_DESCRIPTION
+    elif _quotes_code(line, slot) or _quotes_code(slot, line):
+        score = CODE_IN_DESCRIPTION
+    elif slot["is_taken"] or not (score := likeness(line["description"] or "", slot["description"] or "")):
+        return 0.0
+    return score + SAME_PRICE * _has_price(line, slot) + SAME_QUANTITY * (line["quantity"] == slot["quantity"])
+
+
+def _quotes_code(described: Row, coded: Row) -> bool:
+    code = " ".join(_words(coded["item_code"] or ""))
+    return len(code) > SHORTEST_ABBREVIATION and f" {code} " in f" {' '.join(_words(described['description'] or ''))} "
+
+
+def _has_price(line: Row, slot: Row) -> bool:
+    if None in (line["net_minor"], slot["price_minor"]):
+        return False
+    return bool(abs(abs(line["net_minor"]) - abs(line["quantity"] or 1) * slot["price_minor"]) < 1)
+
+
+def _one_to_one(fits: list[Fit]) -> dict[int, int]:
+    """The assignment with the highest total score. A line that cannot tell two alike slots apart gets neither."""
+    by_line: dict[int, list[Fit]] = {}
+    for fit in fits:
+        by_line.setdefault(fit.line, []).append(fit)
+    favourites = {line: max(found, key=lambda fit: fit.score) for line, found in by_line.items()}
+    chosen = {line: fit.slot for line, fit in favourites.items()}
+    if len(set(chosen.values())) < len(chosen):
+        chosen = _assigned(fits)
+    scores = {(fit.line, fit.slot): fit.score for fit in fits}
+    taken = set(chosen.values())
+    return {
+        line: slot
+        for line, slot in chosen.items()
+        if not any(
+            not fit.is_exact and fit.slot not in taken and fit.score == scores[line, slot] for fit in by_line[line]
+        )
+    }
+
+
+def _assigned(fits: list[Fit]) -> dict[int, int]:
+    scores = {(fit.line, fit.slot): fit.score for fit in fits}
+    lines, slots = list(dict.fromkeys(fit.line for fit in fits)), list(dict.fromkeys(fit.slot for fit in fits))
+    costs = [[round(1000 * (10 - scores.get((line, slot), 0))) for slot in slots] for line in lines]
+    pairs = ((lines[row], slots[column]) for row, column in Munkres().compute(costs))
+    return {line: slot for line, slot in pairs if (line, slot) in scores}
+
+
+@lru_cache(maxsize=10_000)
+def _words(text: str) -> tuple[str, ...]:
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    found = re.findall(r"\d+(?:[.,]\d+)?|[^\W\d_]+", plain.casefold())
+    return tuple(word.replace(",", ".") for word in found if word not in FILLERS or word is found[-1])
+
+
+def _is_same_word(first: str, second: str) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    if shorter[0].isdigit() or len(shorter) < SHORTEST_ABBREVIATION:
+        return False
+    is_slip = len(shorter) >= SHORTEST_WORD_WITH_A_SLIP and shorter[0] == longer[0] and OSA.distance(first, second) == 1
+    return is_slip or longer.startswith(shorter)

@@ -1,0 +1,202 @@
+"""What likenesses mean: which bill is the original, which are posted, and which are held."""
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from invoice_assets.matching.expressions import columns, named, sql_list, stack
+from invoice_assets.matching.findings import gathered
+from invoice_assets.matching.invoice_rules import bad_row
+from invoice_assets.matching.recurrence import RECURS, with_beat
+
+# Added to the entry of a bill that is neither exported nor posted, which puts it after all those that are.
+UNSETTLED = 10**12
+IS_TWIN = "likeness IN ('bytes', 'number')"
+LIKENESSES = {
+    "bytes": "is the same file",
+    "number": "has the same supplier and number",
+    "document": "was exported under this ID with other values",
+    "supplier": "has the same number and total, and may be from the same supplier",
+    "suffix": "has the same total, and a number that differs only by a suffix",
+    "slip": "has the same total, and a number that differs only by a slip",
+    "delivery": "has the same total, for the same delivery",
+    "period": "has the same total, for the same period",
+    "lines": "has the same total and lines",
+    "unnumbered": "has the same total and no other date, and one of the two has no number",
+}
+SHOWN = ("source", "key", "document_id", "part", "invoice_id", "invoice_date", "gross_minor", "bill", "series")
+DECIDED = ("is_rejected", "rejected_at_arrival", "arrival", "batch", "export_entry")
+
+
+def described_links(bills: DataFrame, links: DataFrame) -> DataFrame:
+    """Each link with both its bills, and the rank of each."""
+    is_posted = f"max({IS_TWIN} AND other_source = 'register') OVER (PARTITION BY entry)"
+    other_is_posted = f"max({IS_TWIN} AND source = 'register') OVER (PARTITION BY other_entry)"
+    own = bills.select("entry", "po_ids", "currency", *SHOWN, *DECIDED)
+    other = bills.select(*named(**{f"other_{name}": name for name in ("entry", *SHOWN, *DECIDED)}))
+    return (
+        links.join(own, "entry")
+        .join(other, "other_entry")
+        .withColumns(columns(is_posted=is_posted, other_is_posted=other_is_posted))
+        .withColumns(columns(rank=_rank(""), other_rank=_rank("other_")))
+    )
+
+
+def standings(bills: DataFrame, links: DataFrame) -> DataFrame:
+    """The rows of `duplicate_check`."""
+    twins = links.where(IS_TWIN)
+    originals = (
+        twins.where("source = 'document' AND other_source <> 'register' AND NOT other_is_rejected")
+        .where("batch IS NULL AND (other_rank < rank OR is_rejected)")
+        .groupBy("entry")
+        .agg(*named(duplicate_of="min(struct(other_rank, other_document_id)).other_document_id"))
+    )
+    posted = twins.where("source = 'document' AND is_posted").select("entry", "is_posted").distinct()
+    # A rejected document still tells which lines the register's bill used. One for another amount does not.
+    bearers = (
+        twins.where("source = 'register' AND other_source <> 'register'")
+        .where("gross_minor = other_gross_minor OR coalesce(size(po_ids), 0) = 0")
+        .withColumns(columns(bearer="coalesce(other_export_entry, other_entry)"))
+        .groupBy("entry")
+        .agg(*named(borne_by="min(struct(other_is_rejected, other_rank, bearer)).bearer"))
+    )
+    return (
+        _with_cited_invoice(bills)
+        .join(originals, "entry", "left")
+        .join(posted, "entry", "left")
+        .join(bearers, "entry", "left")
+        .withColumns(columns(is_posted="coalesce(is_posted, false)", is_copy="duplicate_of IS NOT NULL"))
+        .withColumns(columns(rank=_rank("")))
+    )
+
+
+def duplicate_findings(bills: DataFrame, links: DataFrame, check: DataFrame) -> DataFrame:
+    copies = check.where("is_copy").select("entry")
+    links = (
+        links.where("source = 'document' AND batch IS NULL")
+        .join(copies.select("entry", *named(is_copy="true")), "entry", "left")
+        .join(copies.select(*named(other_entry="entry", other_is_copy="true")), "other_entry", "left")
+    )
+    twins = links.where(f"{IS_TWIN} AND NOT other_is_rejected").where(
+        # A copy is shown only its original, and the original each of its copies.
+        "other_source = 'register' OR is_copy IS NULL OR other_is_copy IS NULL OR other_rank < rank"
+    )
+    held = stack(
+        _suspects(bills, links, check).withColumns(columns(hold="'possible_duplicate'")),
+        twins.withColumns(
+            columns(hold="CASE WHEN other_source = 'register' THEN 'already_posted' ELSE 'duplicate_invoice' END")
+        ),
+    )
+    return gathered(_worded(held), bad_row(_on_bad_register_rows(bills)))
+
+
+def _rank(side: str) -> str:
+    return f"""CASE WHEN {side}source <> 'document' THEN {side}entry WHEN {side}batch IS NOT NULL THEN {side}export_entry
+        WHEN {side}is_posted THEN {side}entry ELSE {side}entry + {UNSETTLED} END"""
+
+
+def _with_cited_invoice(bills: DataFrame) -> DataFrame:
+    credits = bills.where("cited_number IS NOT NULL").select("entry", *named(bill="xxhash64(party, cited_number)"))
+    invoices = bills.where("NOT is_credit").select(
+        "bill", "is_rejected", "invoice_date", *named(cited_entry="entry", cited_po_ids="po_ids")
+    )
+    best = "is_rejected, coalesce(size(cited_po_ids), 0) = 0, invoice_date DESC, cited_entry"
+    cited = (
+        credits.join(invoices, "bill")
+        .withColumns(columns(place=f"row_number() OVER (PARTITION BY entry ORDER BY {best})"))
+        .where("place = 1")
+        .select("entry", "cited_po_ids", *named(cited_bill="bill"))
+    )
+    return bills.join(cited, "entry", "left").withColumns(
+        columns(po_ids="CASE WHEN size(po_ids) > 0 THEN po_ids ELSE cited_po_ids END")
+    )
+
+
+def _suspects(bills: DataFrame, links: DataFrame, check: DataFrame) -> DataFrame:
+    """Links to an earlier look-alike, or to a bill that was rejected before this one came."""
+    suspects = links.where(f"""CASE WHEN other_is_rejected THEN arrival > other_rejected_at_arrival
+        ELSE NOT {IS_TWIN} AND other_rank < rank AND other_is_copy IS NULL END""").where(
+        f"is_copy IS NULL OR NOT {IS_TWIN}"
+    )
+    may_be_another_bill = f"likeness IN ({sql_list(('suffix', 'slip', 'period', 'delivery', 'lines', 'unnumbered'))})"
+    credited = _credited(bills, check).select(*named(other_bill="bill", other_series="series", is_credited="true"))
+    return (
+        with_beat(suspects, bills)
+        .join(credited, ["other_bill", "other_series"], "left")
+        .where(f"NOT ({may_be_another_bill} AND (is_credited IS NOT NULL OR likeness <> 'period' AND {RECURS}))")
+        .withColumns(
+            columns(
+                excused_by=f"""CASE WHEN other_is_rejected OR gross_minor < 0 THEN NULL
+                    WHEN likeness = 'lines' THEN 'order' WHEN {may_be_another_bill} THEN 'receipts' END"""
+            )
+        )
+    )
+
+
+def _credited(bills: DataFrame, check: DataFrame) -> DataFrame:
+    """Invoices that credit notes cancel: those that cite them or, where none is cited, one for the same total."""
+    counted = check.where("is_credit AND NOT is_copy AND export_entry IS NULL AND borne_by IS NULL")
+    credits = counted.select("entry", "cited_bill").join(bills.where("NOT is_rejected"), "entry")
+    invoices = bills.where("NOT is_credit AND NOT is_rejected").select("bill", "series")
+    cited = (
+        credits.where("cited_bill IS NOT NULL")
+        .groupBy("cited_bill", "party", "currency")
+        .agg(*named(total="-sum(gross_minor)"))
+        .select(*named(bill="cited_bill", series="xxhash64(party, currency, total)"))
+    )
+    # Each such credit note makes room for one more invoice of that total, and no more.
+    uncited = (
+        credits.where("cited_number IS NULL")
+        .groupBy(*named(series="xxhash64(party, currency, -gross_minor)"))
+        .agg(*named(credits="count(*)"))
+        .join(invoices, "series")
+        .distinct()
+        .withColumns(columns(invoices="count(*) OVER (PARTITION BY series)"))
+        .where("invoices <= credits + 1")
+        .select("bill", "series")
+    )
+    return cited.unionByName(uncited).distinct()
+
+
+def _worded(held: DataFrame) -> DataFrame:
+    """An export and its document have one key, and make one finding."""
+    phrase = F.create_map(*(F.lit(text) for pair in LIKENESSES.items() for text in pair))[F.col("likeness")]
+    other = """CASE WHEN other_source = 'register' THEN 'A bill in the register'
+        WHEN other_batch IS NOT NULL THEN concat(other_document_id, ', exported in batch ', other_batch, ',')
+        WHEN other_is_rejected THEN other_document_id || ', which was rejected,' ELSE other_document_id END"""
+    first = "OVER (PARTITION BY entry, hold, other_key ORDER BY excused_by DESC NULLS FIRST, other_entry)"
+    return (
+        held.withColumns(columns(place=f"row_number() {first}"))
+        .where("place = 1")
+        .select(
+            *("entry", "hold", "other_document_id", "other_part", "other_key", "other_bill", "excused_by"),
+            *named(
+                detail=F.concat_ws(" ", F.expr(other), phrase),
+                field="'invoice_id'",
+                expected="'Not ' || concat_ws(' of ', coalesce(other_invoice_id, 'the bill'), other_invoice_date) || ' again'",
+                found="concat_ws(' of ', invoice_id, invoice_date)",
+                days_apart="abs(datediff(invoice_date, other_invoice_date))",
+            ),
+        )
+    )
+
+
+def _on_bad_register_rows(bills: DataFrame) -> DataFrame:
+    """Documents that a bad row of the register could be, going by whichever of its cells could be read."""
+    bad = bills.where("problem IS NOT NULL").select(
+        "problem",
+        *named(
+            handle="coalesce('number:' || number, party, 'any')",
+            bad_party="CASE WHEN is_listed THEN party END",
+            bad_gross="CASE WHEN number IS NULL THEN gross_minor END",
+        ),
+    )
+    handles = "concat(array('number:' || number, 'any'), identities)"
+    documents = bills.where("source = 'document'").select(
+        "entry", "party", "gross_minor", *named(handle=f"explode({handles})")
+    )
+    return (
+        bad.join(documents, "handle")
+        .where("coalesce(bad_party = party, true) AND coalesce(bad_gross = gross_minor, true)")
+        .groupBy("entry")
+        .agg(*named(problem="min(problem)"))
+    )

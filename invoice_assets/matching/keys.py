@@ -1,0 +1,83 @@
+"""Identifiers and names reduced to what stays the same however they are printed. Each takes and gives SQL."""
+
+from invoice_assets.matching.expressions import sql_list
+
+PLACEHOLDERS = ("", "0", "NA", "NONE", "NULL", "NIL", "TBD", "TBA", "TBC", "UNKNOWN", "NONUMBER", "NOPO", "NAN", "SN")
+LEGAL_FORMS = (
+    *("ltd", "limited", "plc", "llp", "lp", "llc", "inc", "incorporated", "corp", "corporation", "co", "company"),
+    *("pty", "pte", "pvt", "private", "gmbh", "mbh", "ag", "kg", "ug", "ohg", "gbr", "ek", "se", "sa", "sas", "sasu"),
+    *("sarl", "eurl", "srl", "spa", "sl", "slu", "lda", "ltda", "bv", "nv", "vof", "bvba", "ab", "as", "asa", "aps"),
+    *("oy", "oyj", "kft", "sro", "sp z oo", "kk", "sdn", "bhd", "and"),
+)
+ACCENTED = "àáâãäåāąçćčďđèéêëēęěìíîïıłñńňòóôõöøőřśšşťùúûüůűýÿźżž"
+PLAIN = "aaaaaaaacccddeeeeeeeiiiiilnnnooooooorssstuuuuuuyyzzz"
+NOT_ALPHANUMERIC = r"'[^\\p{L}\\p{N}]+'"
+
+
+def compact(text: str) -> str:
+    return f"upper(regexp_replace({text}, {NOT_ALPHANUMERIC}, ''))"
+
+
+def text_key(text: str) -> str:
+    """A digest, as joins on millions of lines are far quicker by integer."""
+    return f"nullif(xxhash64(coalesce({compact(text)}, '')), xxhash64(''))"
+
+
+def number_key(number: str) -> str:
+    """INV-2026-007 and inv 2026/7 are both INV20267."""
+    return compact(_without_zeros(number))
+
+
+def joined_number_key(number: str) -> str:
+    """INV-2026-007 and INV2026007, whose zeros lead no run of digits, are both INV2026007."""
+    return _without_zeros(compact(number))
+
+
+def is_number(key: str) -> str:
+    """Whether a number's key is not what people type for want of one."""
+    return f"coalesce({key} NOT IN ({sql_list(PLACEHOLDERS)}), false)"
+
+
+def without_prefix(key: str) -> str:
+    return rf"regexp_replace({key}, '^\\p{{L}}+([0-9])', '$1')"
+
+
+def without_suffix(number: str) -> str:
+    """The number_key of INV-12, for INV-12-A, INV-12/1, INV-12R2 and INV-12 (copy)."""
+    suffix = r"'([0-9])([^\\p{L}0-9]+[0-9]{1,2}|[^\\p{L}0-9]*\\p{L}+[^\\p{L}0-9]*[0-9]{0,2})[^\\p{L}0-9]*$'"
+    return number_key(f"regexp_replace({number}, {suffix}, '$1')")
+
+
+def spelling(name: str) -> str:
+    """A name without case, accents and punctuation."""
+    return _folded(_words(name))
+
+
+def name_key(name: str) -> str:
+    """The spelling, without the legal form too."""
+    return _folded(f"regexp_replace({_words(name)}, '^ *the |( ({'|'.join(LEGAL_FORMS)}))+ *$', '')")
+
+
+def tax_key(tax_id: str) -> str:
+    """Lists and pages differ in whether they give the country, and a Swiss ID ends in the name of the tax."""
+    key = f"regexp_replace({compact(tax_id)}, '^(CHE|[A-Z]{{2}})|(MWST|TVA|IVA|MVA)$', '')"
+    return f"CASE WHEN {tax_id} RLIKE '[1-9].*[0-9].*[0-9].*[0-9]' THEN {key} END"
+
+
+def split_orders(text: str) -> str:
+    return f"regexp_extract_all({text}, '[^,; ]([^,;]*[^,; ])?', 0)"
+
+
+def _without_zeros(number: str) -> str:
+    return f"regexp_replace({number}, '(^|[^0-9])0+([0-9])', '$1$2')"
+
+
+def _words(name: str) -> str:
+    # The characters after the accents have no counterpart, so translate drops them: S.A. becomes sa.
+    plain = f"translate(replace(replace(lower({name}), '&', ' and '), 'ß', 'ss'), '{ACCENTED}./', '{PLAIN}')"
+    return rf"regexp_replace(regexp_replace({plain}, '\\p{{M}}', ''), {NOT_ALPHANUMERIC}, ' ')"
+
+
+def _folded(words: str) -> str:
+    """Without spaces, which OCR loses, and with one letter for those that it confuses. Mueller is Müller."""
+    return f"nullif(translate(regexp_replace({words}, '([aou])e', '$1'), '01i ', 'oll'), '')"

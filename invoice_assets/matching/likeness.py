@@ -1,0 +1,159 @@
+"""Which bills look alike. Only bills that share a block are compared, and in a large block only neighbours."""
+
+from pyspark.sql import DataFrame
+
+from invoice_assets.matching import keys
+from invoice_assets.matching.expressions import columns, named, stack
+from invoice_assets.matching.suppliers import names_are_alike
+
+NEIGHBOURS = 10
+NUMBERING_RESTART_DAYS = 300
+# Among short numbers, 12 and 21 are simply two invoices.
+SHORTEST_NUMBER_WITH_A_SLIP = 4
+
+COMPARED = (
+    *("entry", "source", "key", "document_id", "sha256", "first_page", "last_page", "export_entry", "distinct_from"),
+    *("party", "identities", "supplier_id", "is_listed", "name_key", "tax_key", "accounts"),
+    *("is_credit", "number", "joined_number", "stem", "invoice_date", "currency", "gross_minor", "lines_digest"),
+    *("po_ids", "deliveries", "period", "cited_number"),
+)
+
+
+def _block(*values: str) -> str:
+    """Null, and so no block, where the last value is."""
+    return f"CASE WHEN {values[-1]} IS NOT NULL THEN xxhash64({', '.join(values)}) END"
+
+
+SAME_TOTAL = ("identity", "currency", "gross_minor")
+# The narrower blocks of one total find a re-sent invoice that is too far in date to be a neighbour.
+BLOCKS = (
+    _block("identity", "is_credit", "number"),
+    f"CASE WHEN joined_number <> number THEN {_block('identity', 'is_credit', 'joined_number')} END",
+    _block(*SAME_TOTAL),
+    _block(*SAME_TOTAL, "lines_digest"),
+    _block(*SAME_TOTAL, "stem"),
+    _block(*SAME_TOTAL, "coalesce(period, nullif(array_join(deliveries, ','), ''))"),
+    _block("currency", "gross_minor", "number"),
+    _block("first_page", "sha256"),
+    _block("first_page", "document_id"),
+)
+
+
+def candidate_pairs(bills: DataFrame) -> DataFrame:
+    """Each bill meets its neighbours by date, the block's earliest document, and a row of the register."""
+    members = (
+        bills.withColumns(columns(identity="explode_outer(identities)"))
+        .select("entry", *named(owner="coalesce(export_entry, entry)", block=f"explode(array({', '.join(BLOCKS)}))"))
+        .where("block IS NOT NULL")
+    )
+    # An export and its own document are one bill, so a block that has only them is not shared.
+    shared = members.groupBy("block").agg(*named(low="min(owner)", high="max(owner)")).where("low < high")
+    by_date = "OVER (PARTITION BY block ORDER BY is_rejected, invoice_date, number, entry)"
+    earliest = "min(CASE WHEN {} THEN entry END) OVER (PARTITION BY block)".format
+    others = {f"neighbour_{step}": f"lag(entry, {step}) {by_date}" for step in range(1, NEIGHBOURS + 1)} | {
+        "original": earliest("source <> 'register' AND NOT is_rejected"),
+        "posted": earliest("source = 'register'"),
+        "rejected": earliest("is_rejected"),
+    }
+    return (
+        shared.select("block")
+        .join(members, "block")
+        .distinct()
+        .join(bills.select("entry", "source", "is_rejected", "invoice_date", "number"), "entry")
+        .withColumns(columns(**others))
+        .select("entry", *named(other=f"explode(array({', '.join(others)}))"))
+        .where("entry <> other")
+        .select(*named(a_entry="least(entry, other)", b_entry="greatest(entry, other)"))
+        .distinct()
+    )
+
+
+def likenesses(bills: DataFrame, pairs: DataFrame) -> DataFrame:
+    """The pairs that are twins or look alike, each once, with the `likeness` that they show."""
+    a, b = (bills.select(*named(**{f"{side}_{name}": name for name in COMPARED})) for side in "ab")
+    return (
+        pairs.join(a, "a_entry")
+        .join(b, "b_entry")
+        .where("a_entry <> coalesce(b_export_entry, 0)")
+        .withColumns(columns(**_agreements()))
+        .withColumns(columns(likeness=LIKENESS))
+        .where("likeness IS NOT NULL")
+        .select("a_entry", "b_entry", "likeness")
+    )
+
+
+def both_ways(pairs: DataFrame) -> DataFrame:
+    return stack(
+        pairs.select("likeness", *named(entry="a_entry", other_entry="b_entry")),
+        pairs.select("likeness", *named(entry="b_entry", other_entry="a_entry")),
+    )
+
+
+LIKENESS = f"""CASE
+    WHEN same_bytes THEN 'bytes'
+    WHEN are_declared_distinct THEN NULL
+    WHEN same_supplier AND same_number AND (same_total OR coalesce(days_apart <= {NUMBERING_RESTART_DAYS}, true))
+        THEN 'number'
+    WHEN same_document THEN 'document'
+    WHEN NOT same_total THEN NULL
+    WHEN NOT same_supplier THEN CASE WHEN same_number AND NOT suppliers_differ THEN 'supplier' END
+    WHEN particulars_differ THEN NULL
+    WHEN has_suffix THEN 'suffix'
+    WHEN has_slip THEN 'slip'
+    WHEN days_apart = 0 AND a_lines_digest <> b_lines_digest THEN NULL
+    WHEN a_period = b_period THEN 'period'
+    WHEN arrays_overlap(a_deliveries, b_deliveries) THEN 'delivery'
+    WHEN same_lines THEN 'lines'
+    WHEN (a_number IS NULL OR b_number IS NULL) AND coalesce(days_apart = 0, true) THEN 'unnumbered'
+END"""
+
+
+def _agreements() -> dict[str, str]:
+    tests = {
+        "same_bytes": "a_sha256 = b_sha256 AND a_first_page = b_first_page AND a_document_id <> b_document_id",
+        "same_document": "a_document_id = b_document_id AND a_source = 'export' AND a_sha256 <> b_sha256",
+        "are_declared_distinct": "array_contains(a_distinct_from, b_key) OR array_contains(b_distinct_from, a_key)",
+        "same_supplier": """a_party = b_party OR (arrays_overlap(a_identities, b_identities)
+            AND coalesce(a_tax_key = b_tax_key, true) AND (a_source <> 'document' OR a_supplier_id = b_supplier_id))""",
+        "same_number": """a_is_credit = b_is_credit AND (a_number = b_number OR a_joined_number = b_joined_number
+            OR a_number = b_joined_number OR a_joined_number = b_number)""",
+        "same_total": "a_gross_minor = b_gross_minor AND coalesce(a_currency = b_currency, true)",
+        "same_lines": "a_lines_digest = b_lines_digest",
+        "has_suffix": "a_stem = b_number OR b_stem = a_number",
+        "has_slip": _has_slip(),
+        "suppliers_differ": _suppliers_differ(),
+        "particulars_differ": _particulars_differ(),
+    }
+    days_apart = "abs(datediff(a_invoice_date, b_invoice_date))"
+    return {name: f"coalesce({test}, false)" for name, test in tests.items()} | {"days_apart": days_apart}
+
+
+def _suppliers_differ() -> str:
+    """Two entries of the list differ unless their names are alike, as a supplier entered twice has."""
+    both_are_records = """(a_is_listed AND b_is_listed)
+        OR (NOT a_is_listed AND NOT b_is_listed AND a_supplier_id <> b_supplier_id AND a_source <> 'export')"""
+    by_name = f"NOT (a_is_listed AND coalesce({names_are_alike('a_name_key', 'b_name_key')}, false))"
+    return f"""NOT coalesce(arrays_overlap(a_accounts, b_accounts), false)
+        AND coalesce(a_tax_key <> b_tax_key, ({both_are_records}) AND {by_name})"""
+
+
+def _particulars_differ() -> str:
+    a, b = (f"transform({side}_po_ids, each -> {keys.without_prefix(keys.joined_number_key('each'))})" for side in "ab")
+    shared_deliveries = "size(array_intersect(a_deliveries, b_deliveries))"
+    return f"""(size(a_po_ids) > 0 AND size(b_po_ids) > 0 AND NOT arrays_overlap({a}, {b}))
+        OR {shared_deliveries} < least(size(a_deliveries), size(b_deliveries))
+        OR a_period <> b_period OR a_cited_number <> b_cited_number"""
+
+
+def _has_slip() -> str:
+    """One changed digit near the end is no slip: that is how the next invoice is numbered."""
+    a, b = "a_joined_number", "b_joined_number"
+    read_alike = "regexp_replace(translate({}, 'OILSB', '01158'), '0', '')".format
+    bare_a, bare_b = keys.without_prefix(a), keys.without_prefix(b)
+    letters = "array_sort(split({}, ''))".format
+    is_swap = f"levenshtein({a}, {b}) = 2 AND {letters(a)} = {letters(b)}"
+    is_mistyped = f"""levenshtein({a}, {b}) = 1 AND (length({a}) <> length({b})
+        OR (right({a}, 2) = right({b}, 2) AND a_invoice_date = b_invoice_date))"""
+    return f"""{bare_a} = {bare_b}
+        OR (({a} RLIKE '[0-9]' AND {read_alike(a)} = {read_alike(b)}) AND translate({a}, '0123456789', '') <> translate({b}, '0123456789', ''))
+        OR (greatest(length({bare_a}), length({bare_b})) >= {SHORTEST_NUMBER_WITH_A_SLIP} AND (({is_swap}) OR ({is_mistyped})))"""
