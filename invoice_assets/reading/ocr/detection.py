@@ -42,8 +42,8 @@ def _inked(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     change = np.minimum(across, down)
     threshold = np.clip(0.2 * change.max(), 6, INK_CONTRAST)
     marks = cv2.morphologyEx((change > threshold).astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
-    rows = cv2.dilate(marks.max(axis=1), np.ones((2 * INK_MARGIN_PX + 1, 1)))
-    columns = cv2.dilate(marks.max(axis=0), np.ones((4 * INK_MARGIN_PX + 1, 1)))
+    rows = cv2.dilate(marks.max(axis=1)[:, None], np.ones((2 * INK_MARGIN_PX + 1, 1)))
+    columns = cv2.dilate(marks.max(axis=0)[:, None], np.ones((4 * INK_MARGIN_PX + 1, 1)))
     return np.flatnonzero(rows), np.flatnonzero(columns)
 
 
