@@ -1,6 +1,7 @@
 """`invoice-assets evaluate`: extraction against answer keys."""
 
 import json
+import sys
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -86,9 +87,10 @@ def stored_documents(company: Company) -> dict[str, Path]:
 def examine(corpus: Corpus, ocr: OcrMode | None) -> list[Outcome]:
     options = replace(corpus.settings.read_options, ocr=ocr or corpus.settings.reading.ocr)
     paths = list(dict.fromkeys(corpus.files.values()))
-    stderr = click.get_text_stream("stderr")
     results = extract_files(paths, options, corpus.settings.company)
-    with click.progressbar(results, len(paths), label="Reading", file=stderr, hidden=not stderr.isatty()) as bar:
+    with click.progressbar(
+        results, len(paths), label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
         parts = dict(bar)
     return [judge(answer, parts[corpus.files[answer.document_id]]) for answer in corpus.answers]
 

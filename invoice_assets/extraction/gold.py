@@ -93,6 +93,8 @@ def load_gold(folder: Path) -> list[Answer]:
         if path.suffix.lower() != ".json" or path.name.startswith("."):
             continue
         for answer in load_file(path):
+            if not (answer.expected or answer.should_hold):
+                raise UserError(f"{path}: the answer for {answer.document_id} gives no field to compare")
             if answers.setdefault((answer.document_id, answer.part), answer) is not answer:
                 raise UserError(f"{path}: {answer.document_id}, part {answer.part}, has more than one answer")
     return list(answers.values())
