@@ -63,7 +63,8 @@ def test_a_passing_failure_is_retried(company, server, monkeypatch, failure):
 
 
 @pytest.mark.parametrize(
-    ("replies", "cause"), [([404], "HTTP 404"), ([500] * 3, "HTTP 500, after 3 tries"), ([b"altered"], "not the pinned")]
+    ("replies", "cause"),
+    [([404], "HTTP 404"), ([500] * 3, "HTTP 500, after 3 tries"), ([b"altered"], "not the pinned")],
 )
 def test_a_failed_download_is_an_error_and_is_tried_again(company, server, replies, cause):
     server.replies = list(replies)

@@ -1,0 +1,74 @@
+"""The demo, as a newcomer runs it."""
+
+import csv
+import json
+import shutil
+import stat
+import subprocess
+from urllib.request import urlopen
+
+import pytest
+
+from invoice_assets.model.company import Company
+from tests.companies import CHECKOUT, COMMAND, command
+from tests.network import assert_only_loopback, traced
+from tests.servers import web_command
+
+pytestmark = pytest.mark.xdist_group("demo")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("demo")
+
+
+@pytest.fixture(scope="module")
+def demo(folder):
+    arguments = [*traced(folder / "demo.trace"), *COMMAND, "demo"]
+    return subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=True, umask=0)
+
+
+@pytest.fixture
+def company(folder, demo):
+    return Company.open(folder / "invoice-assets-demo")
+
+
+def test_every_document_gets_its_expected_status(company):
+    query = "SELECT document_id, part, status, invoice_id, gross_minor FROM reconciliation"
+    rows = map(json.loads, command("sql", company.root, query, "--json").stdout.splitlines())
+    found = {(row["document_id"], str(row["part"])): row for row in rows}
+    with (CHECKOUT / "fixtures" / "demo_expected.csv").open(encoding="utf-8", newline="") as file:
+        for wanted in csv.DictReader(file):
+            row = found.pop((wanted["document_id"], wanted["part"]))
+            assert all(value == str(row[name]) for name, value in wanted.items() if value and name in row), wanted
+    assert found == {}
+
+
+def test_it_prints_the_reports_path_and_no_failed_check(company, demo):
+    assert str(company.output / "generations" / "000001" / "report.html") in demo.stdout
+    assert demo.stderr == ""
+
+
+def test_records_and_output_are_private_whatever_the_umask(company):
+    assert [stat.S_IMODE((company.root / name).stat().st_mode) for name in ("records", "output")] == [0o700, 0o700]
+
+
+def test_it_connects_to_nothing_beyond_loopback(folder, demo):
+    assert_only_loopback(folder / "demo.trace")
+
+
+def test_the_review_page_connects_to_nothing_beyond_loopback(folder, company):
+    with web_command("review", company, "--no-browser", prefix=traced(folder / "review.trace")) as url:
+        assert b"Harrowgate" in urlopen(url).read()
+    assert_only_loopback(folder / "review.trace")
+
+
+def test_a_wrong_gold_value_fails_its_check_by_name(company, tmp_path):
+    copy = Company.open(shutil.copytree(company.root, tmp_path / "copy"))
+    shutil.rmtree(copy.gold)
+    copy.gold.mkdir()
+    answer = {"document_id": "harrowgate-HF-20418.pdf", "invoice_id": "HF-20418", "gross": "1320.01"}
+    (copy.gold / "wrong.json").write_text(json.dumps([answer]))
+    assert command("run", copy.root).stderr == (
+        "Check matches_gold failed: harrowgate-HF-20418.pdf part 1: gross is 1320.00, but gold has 1320.01\n"
+    )

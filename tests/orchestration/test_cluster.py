@@ -1,0 +1,29 @@
+"""A separate Sail server, with the inbox and all that its workers see in a bucket."""
+
+import shutil
+
+from invoice_assets.model.company import Company
+from invoice_assets.orchestration.steps import run_steps
+from tests.companies import command, published_rows, statuses
+from tests.servers import s3_server, sail_server
+from tests.volume import expected_statuses, make_company
+
+
+def test_a_cluster_gives_the_same_tables_as_the_embedded_engine(tmp_path, spark):
+    embedded = make_company(tmp_path / "embedded", 6)
+    remote = Company.open(shutil.copytree(embedded.root, tmp_path / "remote", ignore=shutil.ignore_patterns("*.pdf")))
+    run_steps(embedded, spark)
+
+    with s3_server("payables") as (environment, bucket), sail_server(environment) as (url, _):
+        bucket.put(f"{embedded.inbox}/", "payables/inbox/", recursive=True)
+        with remote.settings_file.open("a") as settings:
+            settings.write(f'[engine]\nurl = "{url}"\n')
+            settings.write('[storage]\nurl = "s3://payables/engine"\ninbox_url = "s3://payables/inbox"\n')
+        finished = command("run", remote.root, env=environment)
+        assert finished.returncode == 0, finished.stderr
+        bucket.invalidate_cache()
+        assert bucket.ls("payables/engine") == ["payables/engine/cache", "payables/engine/originals"]
+
+    assert not (remote.output / "cache").exists()
+    assert statuses(remote) == expected_statuses(range(6))
+    assert published_rows(remote) == published_rows(embedded)
