@@ -5,9 +5,20 @@ import pytest
 from tests.companies import CHECKOUT
 
 PACKAGE = CHECKOUT / "invoice_assets"
-LAYERS = (
-    ["model", "records", "intake", "reading", "extraction", "matching", "publishing", "questions", "review", "orchestration", "definitions", "cli"]
-)
+LAYERS = [
+    "model",
+    "records",
+    "intake",
+    "reading",
+    "extraction",
+    "matching",
+    "publishing",
+    "questions",
+    "review",
+    "orchestration",
+    "definitions",
+    "cli",
+]
 
 
 def imported_modules(layer):

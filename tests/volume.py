@@ -9,8 +9,14 @@ from itertools import product
 from fixtures.drawing import LAYOUTS, Bill, Line, draw_pdf
 from invoice_assets.model.company import Company
 
-PLACES = "Alder Birch Cedar Dunmore Elm Fenwick Garth Hazel Ivel Juniper Kestrel Linden Marl Norbeck Oriel Pike Quarry Rowan Sedge Tamar"
-TRADES = "Tools Plastics Timber Cables Paints Bearings Freight Papers Glass Valves Textiles Castings Seals Pumps Labels Resins Springs Filters Abrasives Optics"
+PLACES = (
+    "Alder Birch Cedar Dunmore Elm Fenwick Garth Hazel Ivel Juniper "
+    "Kestrel Linden Marl Norbeck Oriel Pike Quarry Rowan Sedge Tamar"
+)
+TRADES = (
+    "Tools Plastics Timber Cables Paints Bearings Freight Papers Glass Valves "
+    "Textiles Castings Seals Pumps Labels Resins Springs Filters Abrasives Optics"
+)
 SUPPLIERS = [f"{place} {trade} Ltd" for place, trade in product(PLACES.split(), TRADES.split())]
 ITEMS = ["Hex bolts", "Steel brackets", "Cable ties", "Drill bits", "Gasket sheet", "Copper lugs", "Sanding discs"]
 HEADINGS = {

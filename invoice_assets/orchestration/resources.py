@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 from dagster_pyspark import LazyPySparkResource
@@ -38,13 +38,14 @@ class CompanyRun(dg.ConfigurableResource):
 
     sail: SailResource
     folder: str = Field(description="The company's folder.")
-    ocr: OcrMode | None = Field(None, description="Overrides [reading] ocr in settings.toml.")
+    ocr: str | None = Field(None, pattern="^(auto|always)$", description="Overrides [reading] ocr in settings.toml.")
     shows_bar: bool = Field(False, description="Whether long steps draw a progress bar on a terminal.")
     _run: Run = PrivateAttr()
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["CompanyRun"]:
-        self._run = Run(Company.open(self.folder), lambda: self.sail.spark_session, self.ocr, self._progress)
+        ocr = cast(OcrMode | None, self.ocr)
+        self._run = Run(Company.open(self.folder), lambda: self.sail.spark_session, ocr, self._progress)
         with self._run.holding_lock():
             yield self
 

@@ -62,9 +62,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         times = [measure((arguments.keep or Path(scratch)) / str(size), size) for size in arguments.sizes]
     if len(times) > 1:
-        print(
-            f"{arguments.sizes[-1] / arguments.sizes[0]:g} times the invoices took {times[-1] / times[0]:.1f} times as long"
-        )
+        growth = arguments.sizes[-1] / arguments.sizes[0]
+        print(f"{growth:g} times the invoices took {times[-1] / times[0]:.1f} times as long")
 
 
 if __name__ == "__main__":
