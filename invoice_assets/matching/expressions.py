@@ -51,5 +51,8 @@ def digest(*names: str) -> str:
 
 
 def fingerprint(*names: str) -> str:
-    """An integer to group or join by, for texts that may be null."""
-    return "xxhash64({})".format(", ".join(f"coalesce({name}, '')" for name in names))
+    """An integer to group or join by, for texts that may be null.
+
+    Not through coalesce: Sail's xxhash64 panics on a batch for which all its arguments come out constant.
+    """
+    return "xxhash64({})".format(", '|', ".join(names))

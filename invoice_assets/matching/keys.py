@@ -20,7 +20,7 @@ def compact(text: str) -> str:
 
 def text_key(text: str) -> str:
     """A digest, as joins on millions of lines are far quicker by integer."""
-    return f"nullif(xxhash64(coalesce({compact(text)}, '')), xxhash64(''))"
+    return f"CASE WHEN {text} IS NOT NULL THEN nullif(xxhash64({compact(text)}), xxhash64('')) END"
 
 
 def number_key(number: str) -> str:
