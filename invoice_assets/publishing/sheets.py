@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,6 +13,8 @@ from typing import Any
 from xlsxwriter import Workbook
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+# Where the list separator is a semicolon, Excel starts a cell at these points, whatever the quotes say.
+INNER_FORMULA = re.compile(r'(?<=[;\r\n])(?="*[=+@-])')
 WIDEST_COLUMN = 60
 ROWS_MEASURED = 200
 
@@ -66,9 +69,10 @@ def _digits(number: Decimal) -> int:
 def _csv_cell(cell: Any) -> Any:
     if isinstance(cell, Decimal):
         return f"{cell:f}"
-    if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
-        return f"'{cell}"
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    cell = INNER_FORMULA.sub(" ", cell)
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
 
 
 def _add_sheet(workbook: Workbook, sheet: Sheet, style: Callable[..., Any]) -> None:

@@ -58,7 +58,7 @@ class Case:
 
     @cached_property
     def status(self) -> str:
-        return self.snapshot.unseen_statuses().get(self.binding.key, self.row["status"])
+        return self.snapshot.unseen_statuses().get(self.binding.key) or self.row["status"]
 
     @property
     def is_open(self) -> bool:

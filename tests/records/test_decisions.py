@@ -1,0 +1,60 @@
+import json
+import sqlite3
+
+import pytest
+
+from invoice_assets.model.errors import UserError
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.database import transaction
+from invoice_assets.records.decision_log import SCHEMA, append_decision, read_decisions
+from invoice_assets.records.decisions import decisions_digest, decisions_table, learnt_aliases, withdrawn_rows
+
+SCAN = Binding("scan.pdf", "ab12", 1, 2)
+
+
+def decide(company, action, binding=SCAN, **details):
+    return append_decision(company, binding, action, details, made_by="ap", reason="Checked").number
+
+
+def test_decisions_fold_into_one_row_for_each_page_range(company):
+    decide(company, "correct", corrections={"gross": "1", "tax": "2"})
+    decide(company, "correct", corrections={"gross": "3"})
+    decide(company, "not_duplicate", other_keys=["b"])
+    decide(company, "not_duplicate", other_keys=["a"])
+    decide(company, "release", values_digest="v1", hold_digests=["h1"])
+    decide(company, "release", values_digest="v2", hold_digests=["h2"])
+    decide(company, "reject", SCAN._replace(first_page=3, last_page=3), arrival=4)
+    first, second = decisions_table(company).to_pylist()
+    assert json.loads(first["corrections"]) == {"gross": "3", "tax": "2"}
+    assert (first["released_values"], first["released_holds"], first["distinct_from"]) == ("v2", ["h2"], ["a", "b"])
+    assert (first["is_rejected"], second["is_rejected"], second["rejected_at_arrival"]) == (False, True, 4)
+
+
+def test_undo_brings_back_what_stood_before_and_keeps_the_record(company):
+    decide(company, "supplier", supplier_id="S1", alias="Acme")
+    decide(company, "undo", number=decide(company, "supplier", supplier_id="S2", alias="Acme"))
+    assert decisions_table(company)["supplier_id"].to_pylist() == ["S1"]
+    assert learnt_aliases(company).to_pylist() == [{"alias": "Acme", "supplier_id": "S1"}]
+    assert [decision.action for decision in read_decisions(company)] == ["supplier", "supplier", "undo"]
+
+
+def test_a_withdrawal_can_be_undone_and_each_step_changes_the_digest(company):
+    digests = [decisions_digest(company)]
+    number = decide(company, "withdraw", Binding("row 7", None, None, None))
+    digests.append(decisions_digest(company))
+    assert (withdrawn_rows(company), len(decisions_table(company))) == ({"row 7"}, 0)
+    decide(company, "undo", Binding("row 7", None, None, None), number=number)
+    assert withdrawn_rows(company) == set()
+    assert len({*digests, decisions_digest(company)}) == 3
+
+
+@pytest.mark.parametrize("statement", ["DELETE FROM decisions", "UPDATE decisions SET reason = 'other'"])
+def test_the_log_cannot_be_rewritten(company, statement):
+    decide(company, "reject", arrival=1)
+    with pytest.raises(sqlite3.IntegrityError), transaction(company, SCHEMA, write=True) as connection:
+        connection.execute(statement)
+
+
+def test_a_decision_needs_a_reason(company):
+    with pytest.raises(UserError, match="reason"):
+        append_decision(company, SCAN, "reject", {"arrival": 1}, made_by="ap", reason=" ")

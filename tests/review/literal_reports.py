@@ -1,0 +1,72 @@
+"""Publishes invoices given as literal values, for what works on a report and not on documents."""
+
+import hashlib
+from collections import defaultdict
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import partial
+
+import pyarrow.parquet as pq
+
+from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES
+from invoice_assets.model.money import minor_digits, to_major
+from invoice_assets.model.published_tables import PUBLISHED_TABLES
+from invoice_assets.publishing.freshness import survey_inputs
+from invoice_assets.publishing.generations import publish
+from invoice_assets.publishing.report import write_report
+
+MARKUP = "<img src=x onerror=\"document.title='run'\">&amp;"
+FORMULA = "=HYPERLINK(A1)"
+
+
+def invoice(document_id, status="match", gross_minor=12000, **values):
+    """One dict with the columns of every table that has a row for it."""
+    currency = values.get("currency", "EUR")
+    hold = {"hold": status, "detail": f"Held as {status}"}
+    return {
+        "document_id": document_id,
+        "part": 1,
+        "sha256": hashlib.sha256(document_id.encode()).hexdigest(),
+        "first_page": 1,
+        "last_page": 1,
+        "document_type": "invoice",
+        "supplier_id": "S1",
+        "supplier_name": "Acme Tools",
+        "invoice_id": f"N-{document_id}",
+        "invoice_date": date(2026, 3, 17),
+        "due_date": date.today() + timedelta(days=20),
+        "arrival": 1,
+        "arrived_on": date.today(),
+        "currency": currency,
+        "currency_digits": minor_digits(currency),
+        "gross_minor": gross_minor,
+        "gross": None if gross_minor is None else to_major(gross_minor, currency),
+        "status": status,
+        "is_cleared": status in CLEARED_CODES,
+        "is_touched": False,
+        "values_digest": f"values {gross_minor}",
+        "holds": [hold] if status in HOLD_CODES else [],
+        "lines": [{"description": "Bolts", "quantity": Decimal(4), "unit_price": Decimal(25), "amount": Decimal(100)}],
+    } | values
+
+
+def publish_invoices(company, invoices, previous=None, *, with_report=False, **other_tables):
+    rows = defaultdict(list, other_tables)
+    for row in invoices:
+        key = {name: row[name] for name in ("document_id", "part", "currency")}
+        rows["reconciliation"].append(row)
+        rows["invoice_details"].append(row)
+        for hold in row["holds"]:
+            rows["holds"].append(key | {"is_open": row["status"] in HOLD_CODES, "hold_digest": repr(hold)} | hold)
+        if row["status"] not in ("extraction_error", "not_an_invoice", "rejected") and not row.get("duplicate_of"):
+            rows["invoices"].append(row)
+            for number, line in enumerate(row["lines"], 1):
+                rows["invoice_lines"].append(key | line | {"line": number, "amount_minor": int(line["amount"] * 100)})
+
+    def write_tables(generation):
+        for table in PUBLISHED_TABLES:
+            pq.write_table(table.from_rows(rows[table.name]), generation.path / f"{table.name}.parquet")
+
+    inputs = survey_inputs(company)
+    writers = [write_tables, *([partial(write_report, previous=previous)] if with_report else [])]
+    return publish(company, writers, inputs.digests, inputs.table_dates)

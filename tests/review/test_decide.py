@@ -1,0 +1,126 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from invoice_assets.cli import main
+from invoice_assets.records.decision_log import read_decisions
+from invoice_assets.records.decisions import decisions_table, learnt_aliases, withdrawn_rows
+from invoice_assets.records.originals import store_original
+from tests.review.literal_reports import invoice, publish_invoices
+
+
+def duplicate_of(other):
+    return [{"hold": "duplicate_invoice", "other_document_id": other, "other_part": 1, "other_key": f"key {other}"}]
+
+
+@pytest.fixture
+def decide(company):
+    scan = store_original(company, b"a scan")
+    doubted = [{"field": "supplier_name", "reason": "Faint"}]
+    unread = dict.fromkeys(("invoice_id", "supplier_id", "supplier_name", "currency", "document_type"))
+    invoices = [
+        invoice("dear", "price_mismatch", sha256=scan),
+        invoice("same bytes", "duplicate_invoice", sha256=scan, holds=duplicate_of("dear")),
+        invoice("same number", "duplicate_invoice", holds=duplicate_of("dear")),
+        invoice("stranger", "unknown_supplier", supplier_id=None, supplier_name="Acme Trading"),
+        invoice("faint", "unknown_supplier", supplier_id=None, supplier_name="Acne", doubts=doubted),
+        invoice("locked", "extraction_error", None, error="Locked", lines=[], **unread),
+        invoice("clear", invoice_id="\x1b[2J"),
+        invoice("two"),
+        invoice("two", part=2, first_page=2, last_page=2),
+    ]
+    suppliers = [{"supplier_id": "S1", "name": "Acme Tools"}, {"supplier_id": "S2", "name": "Bolt Co"}]
+    publish_invoices(
+        company, invoices, suppliers=suppliers, po_balances=[{"po_id": "PO-1"}], posted_invoices=[{"row_id": "S1|7"}]
+    )
+
+    def run(*arguments, reason="Checked"):
+        options = ["--no-run", "--by", "ap", "--reason", reason]
+        return CliRunner().invoke(main, ["decide", str(company.root), *arguments, *options])
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("nowhere", "reject"), "no document 'nowhere'"),
+        (("two", "reject"), "Choose a part"),
+        (("clear", "release"), "not held"),
+        (("locked", "release"), "does not lift extraction_error"),
+        (("same number", "release"), "does not lift duplicate_invoice"),
+        (("dear", "release", "0123"), "has changed"),
+        (("same bytes", "not-duplicate"), "byte for byte"),
+        (("same number", "not-duplicate", "clear"), "not held as a duplicate of clear"),
+        (("dear", "supplier", "S9"), "has no 'S9'"),
+        (("dear", "order", "PO-9"), "has no 'PO-9'"),
+        (("dear", "withdraw"), "Reject it instead"),
+        (("dear", "undo"), "no decision"),
+        (("dear", "reject", "too", "dear"), "in quotes"),
+        (("dear", "correct"), "Nothing was changed"),
+        (("dear", "correct", "gross"), "FIELD=VALUE"),
+        (("dear", "correct", "gross=1.278"), "more than 2 decimals"),
+        (("dear", "correct", "gross=-5"), "credit note"),
+        (("dear", "correct", "gross="), "Give its total"),
+        (("dear", "correct", "lines.3.amount=1"), "no line 3"),
+        (("locked", "correct", "invoice_id=7", "gross=5"), "currency and supplier"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_recorded(company, decide, arguments, message):
+    result = decide(*arguments)
+    assert (result.exit_code, read_decisions(company)) == (2, [])
+    assert message in result.stderr
+
+
+def test_a_decision_is_kept_with_who_and_why(company, decide):
+    assert decide("two", "reject", "--part", "2", reason="").exit_code == 2
+    assert decide("two", "reject", "--part", "2", reason="Not ours").exit_code == 0
+    [decision] = read_decisions(company)
+    assert (decision.made_by, decision.reason, decision.binding.first_page) == ("ap", "Not ours", 2)
+    assert "no decision" in decide("two", "undo", "--part", "1").stderr
+    assert "Undo that first" in decide("two", "order", "PO-1", "--part", "2").stderr
+
+
+def test_a_release_names_what_was_shown(company, decide):
+    fingerprint = decide("dear").stdout.split()[-1]
+    assert decide("dear", "release", fingerprint).exit_code == 0
+    [row] = decisions_table(company).to_pylist()
+    assert row["released_values"] == "values 12000"
+    assert ["price_mismatch" in digest for digest in row["released_holds"]] == [True]
+
+
+def test_a_release_waits_for_the_checks_after_a_correction(decide):
+    decide("dear", "correct", "gross=130")
+    assert "once the checks have run again" in decide("dear", "release").stderr
+
+
+def test_corrections_of_lines_build_on_each_other_before_any_run(company, decide):
+    decide("dear", "correct", "lines.1.quantity=5", "lines.2.description=Nuts", "lines.3.description=Washers")
+    decide("dear", "correct", "lines.2=", "lines.3.amount=9,50")
+    lines = json.loads(decisions_table(company)["corrections"][0].as_py())["lines"]
+    assert [(line["description"], line["quantity"], line["amount"]) for line in lines] == [
+        ("Bolts", "5", "100.00"),
+        ("Washers", None, "9.50"),
+    ]
+
+
+def test_an_alias_is_learnt_only_from_a_sure_name_that_no_supplier_has(company, decide):
+    for document_id in ("stranger", "faint", "dear"):
+        assert decide(document_id, "supplier", "S2").exit_code == 0
+    assert learnt_aliases(company).to_pylist() == [{"alias": "Acme Trading", "supplier_id": "S2"}]
+    decide("stranger", "undo")
+    decide("stranger", "supplier", "S2", "--no-alias")
+    assert len(learnt_aliases(company)) == 0
+
+
+def test_rows_of_the_tables_are_withdrawn(company, decide):
+    decide("S1|7", "withdraw")
+    decide("clear", "withdraw")
+    assert withdrawn_rows(company) == {"S1|7", "clear"}
+    decide("S1|7", "undo")
+    assert withdrawn_rows(company) == {"clear"}
+
+
+def test_a_documents_text_cannot_drive_the_terminal(decide):
+    assert r"\x1b[2J" in decide("clear").stdout

@@ -1,0 +1,48 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from invoice_assets.model.errors import UserError
+from invoice_assets.review.typed_values import stored_fields, stored_lines
+
+
+@given(st.decimals(-(10**12), 10**12, places=2), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_an_amount_reads_the_same_in_each_convention(amount, marks):
+    typed = f"{amount:,}".translate(str.maketrans(",.", marks))
+    assert Decimal(stored_fields({"gross": typed})["gross"]) == amount
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        *(("gross", text) for text in ("1,234", "1e5", "NaN", "12..5", "1,2,3.00", "9" * 14, "0.1234567", "٣")),
+        *(("due_date", text) for text in ("03/04/2026", "2026-02-30", "17.03.26")),
+        ("currency", "$"),
+        ("document_type", ""),
+    ],
+)
+def test_what_is_unclear_is_refused(name, typed):
+    with pytest.raises(UserError):
+        stored_fields({name: typed})
+
+
+def test_fields_are_stored_in_one_form():
+    typed = {"due_date": "17 Mar 2026", "currency": " eur", "po_ids": "PO-1, PO-2,", "tax": ""}
+    assert stored_fields(typed) == {
+        "due_date": "2026-03-17",
+        "currency": "EUR",
+        "po_ids": ["PO-1", "PO-2"],
+        "tax": None,
+    }
+
+
+def test_a_bank_account_cannot_be_corrected():
+    with pytest.raises(UserError, match="cannot be corrected"):
+        stored_fields({"iban": "GB82WEST12345698765432"})
+
+
+def test_a_bad_line_is_named():
+    with pytest.raises(UserError, match="Line 2, Quantity: 'many'"):
+        stored_lines([{"quantity": "1"}, {"quantity": "many"}])
