@@ -18,7 +18,7 @@ COMMENT = re.compile(r"#+ +\D|#+$")
 NOTE = re.compile(r"```.*|\(?\d+ \w+.*|\w[\w ]*: .*|\S+ \S+ \S.*|\w+ basis", re.IGNORECASE | re.DOTALL)
 UNIT = re.compile(r"[(\[].*[)\]]|\W*|[A-Z]{3}|pcs|units?|ea|kg|[DMY./-]+|[dmy./-]+")
 BARE_SEPARATOR = re.compile(r"[,;|](?! )|\t")
-CODE = re.compile(r"(?=.*\d)\S+")
+CODE = re.compile(r"(?=.*\d)\w[\w./-]*")
 OUR_OWN_KEYS = ("po_id", "document_id", "file")
 SAMPLED_ROWS = 200
 
@@ -118,9 +118,10 @@ class _Furniture:
         return True
 
     def _is_plainly_data(self, cells: Sequence[Cell]) -> bool:
-        """A quick test that spares most rows the thorough one: they start as the row before did."""
-        previous = self._previous
-        return bool(previous) and cells[0] != "" and cells[0] == previous[0] and cells[0] != "*"
+        """A quick test that spares most rows the thorough one: they start with a code, and go on."""
+        if len(cells) < 2 or cells[1] == "" or cells[0] == self._header.get(0):
+            return False
+        return not isinstance(cells[0], str) or bool(CODE.fullmatch(cells[0]))
 
     def _is_furniture(self, cells: Sequence[Cell]) -> bool:
         filled = _filled(cells)

@@ -74,7 +74,7 @@ def read_values(file: str, table: InputTable, names: list[str], body: Body, sett
 
     keys = [ROW_NUMBER, *names]
     by_row = zip(body.numbers, *(map(column.values.get, column.cells) for column in columns), strict=True)
-    rows = [dict(zip(keys, values)) for values in by_row]  # noqa: B905 (equal by construction, and twice as fast)
+    rows = [dict(zip(keys, values, strict=True)) for values in by_row]
     for index, cause in body.causes.items():
         report(rows[index], cause)
         rows[index][UNREADABLE] = tuple(table.by_name)
@@ -90,7 +90,7 @@ def _read_column(declared: InputColumn, column_cells: Sequence[Cell]) -> _Column
     read = READERS[declared.kind]
     blanks = {""} if declared.name in KEEPS_PLACEHOLDERS else {"", *cells.PLACEHOLDERS}
     is_words = declared.kind in (Kind.ID, Kind.ORDER_NUMBER, Kind.TEXT)
-    for cell in set(column_cells):
+    for cell in dict.fromkeys(column_cells):
         try:
             if is_words and isinstance(cell, str) and NEEDS_NO_CLEANING.fullmatch(cell) and cell.lower() not in blanks:
                 column.values[cell] = cell
