@@ -13,10 +13,10 @@ from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantTy
 from PIL import Image
 
 from invoice_assets.reading.ocr import graphs
-from invoice_assets.reading.ocr.models import FAST_HEIGHT_PX
 from invoice_assets.reading.ocr.networks import Alphabet, Session, network_input, open_session
 from invoice_assets.reading.ocr.recognition import Recognizer, text_of
 from invoice_assets.reading.ocr.samples import sample_pages, sample_strips
+from invoice_assets.reading.ocr.strips import FAST_HEIGHT_PX, read_fast
 
 INT8_OPERATORS = ["Conv", "Add", "Mul", "Sigmoid", "Relu", "GlobalAveragePool", "MaxPool", "Concat", "Resize"]
 # Below this, x * sigmoid(x) is as good as zero, so no int8 levels are spent there.
@@ -53,16 +53,15 @@ def _derive_recognizer(folder: Path, scratch: Path) -> None:
     np.save(folder / "alphabet.npy", alphabet.weights)
     (folder / "alphabet.json").write_text(json.dumps(alphabet.letters))
     exact = graph.to_model().SerializeToString()
-    (folder / "careful_recognizer.onnx").write_bytes(exact)
 
     def strips_right(session: Session) -> int:
-        recognizer = Recognizer(session, alphabet, FAST_HEIGHT_PX)
-        return sum(text_of(recognizer.read(strip)) == text for text, strip in sample_strips(16, seed=2))
+        recognizer = Recognizer(session, alphabet)
+        return sum(text_of(read_fast(recognizer, strip)) == text for text, strip in sample_strips(16, seed=2))
 
     needed = strips_right(open_session(exact)) - MAX_STRIPS_LOST
     strips = [_at_height(strip, FAST_HEIGHT_PX) for _, strip in sample_strips(32, seed=1)]
     fast = _int8(graph, pool.input[0], strips, scratch, lambda session: strips_right(session) >= needed)
-    (folder / "fast_recognizer.onnx").write_bytes(fast or exact)
+    (folder / "recognizer.onnx").write_bytes(fast or exact)
 
 
 def _derive_detector(folder: Path, scratch: Path) -> None:
@@ -104,7 +103,7 @@ def _int8(
             quant_format=QuantFormat.QDQ,
             per_channel=True,
             reduce_range=reduce_range,
-            activation_type=QuantType.QInt8,
+            activation_type=QuantType.QUInt8,
             weight_type=QuantType.QInt8,
             op_types_to_quantize=INT8_OPERATORS,
             nodes_to_quantize=[node.name for node in nodes],

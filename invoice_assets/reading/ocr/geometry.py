@@ -55,4 +55,4 @@ def strip_of(pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     width, height = float(widths(quad)), float(heights(quad))
     zoom = max(1.0, 32 / max(height, 4.0))
     size = (max(2, round(width * zoom)), max(2, round(height * zoom)))
-    return warped(pixels, between(quad, rectangle(*size)), size, cv2.INTER_CUBIC)
+    return warped(pixels, between(quad, rectangle(*size)), size, cv2.INTER_CUBIC if zoom > 1.3 else cv2.INTER_LINEAR)

@@ -20,9 +20,7 @@ from invoice_assets.reading.ocr.recognition import Recognizer
 from invoice_assets.reading.progress import loading_models
 from invoice_assets.reading.version import model_version
 
-RECIPE_VERSION = 1
-FAST_HEIGHT_PX = 32
-CAREFUL_HEIGHT_PX = 48
+RECIPE_VERSION = 2
 
 _lock = threading.Lock()
 _loaded: list["Models"] = []
@@ -30,11 +28,9 @@ _loaded: list["Models"] = []
 
 class Models:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.alphabet = Alphabet(np.load(folder / "alphabet.npy"), json.loads((folder / "alphabet.json").read_text()))
+        alphabet = Alphabet(np.load(folder / "alphabet.npy"), json.loads((folder / "alphabet.json").read_text()))
         self.detector = open_session(folder / "detector.onnx")
-        self.fast = Recognizer(open_session(folder / "fast_recognizer.onnx"), self.alphabet, FAST_HEIGHT_PX)
-        self.careful = Recognizer(open_session(folder / "careful_recognizer.onnx"), self.alphabet, CAREFUL_HEIGHT_PX)
+        self.recognizer = Recognizer(open_session(folder / "recognizer.onnx"), alphabet)
 
 
 def models() -> Models:

@@ -27,13 +27,13 @@ class Symbol(NamedTuple):
 class Recognizer:
     session: Session
     alphabet: Alphabet
-    height_px: int
 
-    def read(self, strip: np.ndarray, stretch: float = 1.0) -> list[Symbol]:
-        width = strip.shape[1] * self.height_px / strip.shape[0] * stretch
-        width = int(np.clip(round(width / SLICE_PX) * SLICE_PX, 2 * SLICE_PX, MAX_WIDTH_PX))
-        method = cv2.INTER_AREA if strip.shape[0] > 1.4 * self.height_px else cv2.INTER_LINEAR
-        pixels = cv2.resize(strip, (width, self.height_px), interpolation=method)
+    def read(self, strip: np.ndarray, height: int, width: float) -> list[Symbol]:
+        """The strip is given to the network at that size in pixels, which decides the cost."""
+        width = min(max(round(width / SLICE_PX), 2) * SLICE_PX, MAX_WIDTH_PX)
+        if strip.shape[0] > 1.5 * height:
+            strip = cv2.blur(strip, (max(1, round(strip.shape[1] / width)), round(strip.shape[0] / height)))
+        pixels = cv2.resize(strip, (width, height), interpolation=cv2.INTER_LINEAR)
         features = self.session.run(None, {"x": network_input(pixels)})[0][0]
         return decode(*self.alphabet.probabilities(features))
 
@@ -57,6 +57,15 @@ def decode(probabilities: np.ndarray, letters: list[str]) -> list[Symbol]:
 
 def text_of(symbols: list[Symbol]) -> str:
     return " ".join("".join(symbol.text for symbol in symbols).split())
+
+
+def letters_of(symbols: list[Symbol]) -> str:
+    return "".join(symbol.text for symbol in symbols if symbol.text != " ")
+
+
+def legibility(symbols: list[Symbol]) -> float:
+    """About how many characters were read beyond doubt. It tells which of two views of a strip is the better."""
+    return sum(symbol.probability**4 for symbol in symbols if symbol.text.isalnum())
 
 
 def confidence_of(symbols: list[Symbol]) -> float:

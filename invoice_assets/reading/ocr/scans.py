@@ -1,134 +1,126 @@
 """Reading a whole page, or a picture on one, from its pixels."""
 
-import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from invoice_assets.model.pages import Box, Line, Page, PageView
 from invoice_assets.reading.lines import PAGE_WIDTH, in_reading_order
-from invoice_assets.reading.ocr.detection import detect, shrunk
-from invoice_assets.reading.ocr.geometry import (
-    angles,
-    heights,
-    moved,
-    rectangle,
-    scaling,
-    shift,
-    strip_of,
-    warped,
-    widths,
-)
+from invoice_assets.reading.ocr.deblurring import deblurred
+from invoice_assets.reading.ocr.detection import detect
+from invoice_assets.reading.ocr.geometry import heights, moved, scaling, shift, strip_of, widths
 from invoice_assets.reading.ocr.models import models
-from invoice_assets.reading.ocr.straightening import flattening, is_sideways, levelling, quarter_turns, sheet_corners
+from invoice_assets.reading.ocr.quads import mended, part_of
+from invoice_assets.reading.ocr.recognition import Symbol, legibility
+from invoice_assets.reading.ocr.sheets import telling_quads, upright_sheet
 from invoice_assets.reading.ocr.strip_lines import strip_lines
-from invoice_assets.reading.ocr.strips import read_fast, read_strip
+from invoice_assets.reading.ocr.strips import best_reading, is_doubtful, read_fast, text_rows, with_full_contrast
 
-DETECTION_PIXELS = 750_000
 PICTURE_PX_PER_POINT = 1.25
-MIN_LINE_HEIGHT_PX = 10.0
-GOOD_LINE_HEIGHT_PX = 14.0
-MAX_DETECTION_PIXELS = 2_200_000
-MAX_UNCORRECTED_TILT = np.radians(3)
+MIN_PICTURE_CONTRAST = 24
+MAX_DOUBTFUL_SHARE = 0.45
+"""With more of its lines in doubt than this, a page may be blurred."""
+MIN_STAMP_COLOUR = 50
 
 
-@dataclass(frozen=True)
-class _Sheet:
-    """A photograph or scan, and the upright page that it is taken to show."""
-
-    grey: np.ndarray
-    homography: np.ndarray
-    """From its pixels to the page, at about the same scale."""
-    size: tuple[float, float]
-
-    def then(self, homography: np.ndarray) -> "_Sheet":
-        """The page grows to hold all four of its corners."""
-        corners = moved(rectangle(*self.size), homography)
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        return replace(self, homography=shift(*-low) @ homography @ self.homography, size=tuple((high - low).tolist()))
-
-    @property
-    def is_as_taken(self) -> bool:
-        return bool(np.allclose(self.homography, np.eye(3)))
-
-    def find_text(self, scale: float) -> np.ndarray:
-        """Quads in the pixels of `grey`."""
-        if self.is_as_taken:
-            return detect(models().detector, self.grey, scale)
-        height, width = self.grey.shape
-        shrink = min(1.0, 1.25 * scale)
-        small = shrunk(self.grey, (max(1, round(width * shrink)), max(1, round(height * shrink))))
-        to_view = scaling(scale, scale) @ self.homography
-        size = (max(1, round(self.size[0] * scale)), max(1, round(self.size[1] * scale)))
-        view = warped(small, to_view @ scaling(width / small.shape[1], height / small.shape[0]), size)
-        return moved(detect(models().detector, view, 1.0), np.linalg.inv(to_view))
-
-    def on_page(self, quads: np.ndarray) -> np.ndarray:
-        return moved(quads, self.homography)
+class _FirstPass(NamedTuple):
+    quad: np.ndarray
+    pixels: np.ndarray
+    symbols: list[Symbol]
 
 
 def read_scan(image: Image.Image, number: int) -> Page:
     grey = np.asarray(image.convert("L"))
-    corners = sheet_corners(grey)
-    sheet = _Sheet(grey, np.eye(3), image.size) if corners is None else _Sheet(grey, *flattening(corners))
-    sheet, quads = _upright(sheet)
+    sheet, quads = upright_sheet(grey)
+    passes = _first_passes(grey, quads)
+    if (
+        _doubtful_share(passes) > MAX_DOUBTFUL_SHARE
+        and (sharp := deblurred(grey, telling_quads(quads, 4), _judge)) is not None
+    ):
+        sharp_sheet, quads = upright_sheet(sharp)
+        sheet, passes = max(
+            (sheet, passes), (sharp_sheet, _first_passes(sharp, quads)), key=lambda pair: _legibility(pair[1])
+        )
     unit = PAGE_WIDTH / min(sheet.size)
     to_page = scaling(unit, unit) @ sheet.homography
     transform = () if sheet.is_as_taken else tuple((to_page @ scaling(*image.size)).ravel().tolist())
     view = PageView(number, round(sheet.size[0] * unit, 2), round(sheet.size[1] * unit, 2), transform)
-    return Page(view, in_reading_order(_lines(grey, quads, to_page)))
+    lines = (line for first in passes for line in _lines(image, first, to_page, _is_cut_off(grey, first.quad)))
+    return Page(view, in_reading_order(lines))
 
 
 def read_picture(image: Image.Image, place: Box) -> list[Line]:
     """A logo or a pasted table, which is as upright as its page."""
     grey = np.asarray(image.convert("L"))
-    if np.ptp(grey) < 24:
+    if np.ptp(grey) < MIN_PICTURE_CONTRAST:
         return []
     across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
-    quads = detect(models().detector, grey, PICTURE_PX_PER_POINT * across)
-    return _lines(grey, quads, shift(place.left, place.top) @ scaling(across, down))
+    quads = mended(detect(models().detector, grey, PICTURE_PX_PER_POINT * across))
+    to_page = shift(place.left, place.top) @ scaling(across, down)
+    return [line for first in _first_passes(grey, quads) for line in _lines(image, first, to_page, is_cut_off=False)]
 
 
-def _upright(sheet: _Sheet) -> tuple[_Sheet, np.ndarray]:
-    scale = min(math.sqrt(DETECTION_PIXELS / math.prod(sheet.size)), 2.0)
-    quads = sheet.find_text(scale)
-    if not len(quads):
-        return sheet, quads
-    turns = 1 if is_sideways(sheet.on_page(quads)) else 0
-    if _is_upside_down(sheet.grey, np.roll(quads, turns, axis=1)):
-        turns += 2
-    sheet, quads = sheet.then(quarter_turns(turns)), np.roll(quads, turns, axis=1)
-    tilt = abs(np.median(angles(sheet.on_page(quads))))
-    sheet = sheet.then(levelling(sheet.on_page(quads)))
-
-    line_height = float(np.median(heights(sheet.on_page(quads))))
-    is_small = line_height * scale < MIN_LINE_HEIGHT_PX
-    if is_small:
-        scale = min(GOOD_LINE_HEIGHT_PX / line_height, math.sqrt(MAX_DETECTION_PIXELS / math.prod(sheet.size)))
-    if is_small or turns % 2 or tilt > MAX_UNCORRECTED_TILT:
-        quads = sheet.find_text(scale)
-    return sheet, quads
+def _first_passes(grey: np.ndarray, quads: np.ndarray) -> list[_FirstPass]:
+    line_height = np.median(heights(quads)) if len(quads) else 0
+    passes = []
+    for quad in quads:
+        # A lone digit is taller than wide too, but it is no taller than a line.
+        if heights(quad) > max(2 * widths(quad), 2 * line_height):
+            passes += max(_ways_to_read_tall(grey, quad), key=_legibility)
+        else:
+            passes.append(_first_pass(grey, quad))
+    return passes
 
 
-def _is_upside_down(grey: np.ndarray, quads: np.ndarray) -> bool:
-    """Reads a few lines both ways up."""
-    aspects = widths(quads) / heights(quads)
-    lead = 0.0
-    for index in np.argsort(np.abs(aspects - 7))[:6]:
-        strip = strip_of(grey, quads[index])
-        upright, inverted = (_legibility(pixels) for pixels in (strip, np.ascontiguousarray(strip[::-1, ::-1])))
-        lead += upright - inverted
-        if abs(lead) > 12:
-            break
-    return lead < 0
+def _first_pass(grey: np.ndarray, quad: np.ndarray) -> _FirstPass:
+    pixels = strip_of(grey, quad)
+    top, bottom = text_rows(pixels)
+    symbols = read_fast(models().recognizer, pixels[top:bottom])
+    return _FirstPass(part_of(quad, top / len(pixels), bottom / len(pixels)), pixels[top:bottom], symbols)
 
 
-def _legibility(strip: np.ndarray) -> float:
-    return sum(symbol.probability**4 for symbol in read_fast(models(), strip) if symbol.text.isalnum())
+def _ways_to_read_tall(grey: np.ndarray, quad: np.ndarray) -> Iterator[list[_FirstPass]]:
+    """It is a column of one-digit quantities, or a note that runs up or down the margin."""
+    is_inked = with_full_contrast(strip_of(grey, quad)).min(axis=1) < 128
+    runs = np.flatnonzero(np.diff(is_inked, prepend=False, append=False)).reshape(-1, 2) / len(is_inked)
+    is_digit_shaped = np.diff(runs)[:, 0] * heights(quad) > 0.4 * widths(quad)
+    if is_digit_shaped.all():
+        yield [_first_pass(grey, part_of(quad, 1.2 * top - 0.2 * end, 1.2 * end - 0.2 * top)) for top, end in runs]
+    for turns in (1, 3):
+        yield [_first_pass(grey, np.roll(quad, turns, axis=0))]
 
 
-def _lines(grey: np.ndarray, quads: np.ndarray, to_page: np.ndarray) -> list[Line]:
-    return [
-        line for quad in quads for line in strip_lines(read_strip(models(), strip_of(grey, quad)), moved(quad, to_page))
-    ]
+def _judge(pixels: np.ndarray) -> float:
+    return legibility(read_fast(models().recognizer, pixels))
+
+
+def _legibility(passes: list[_FirstPass]) -> float:
+    return sum(legibility(first.symbols) for first in passes)
+
+
+def _doubtful_share(passes: list[_FirstPass]) -> float:
+    return sum(is_doubtful(first.symbols) for first in passes) / max(len(passes), 8)
+
+
+def _lines(image: Image.Image, first: _FirstPass, to_page: np.ndarray, is_cut_off: bool) -> Iterator[Line]:
+    views = [lambda: first.pixels, partial(_without_colour, image, first.quad)]
+    return strip_lines(best_reading(models().recognizer, first.symbols, views), moved(first.quad, to_page), is_cut_off)
+
+
+def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:
+    """The strip with a stamp's or a pen's ink taken out, if black print lies under some."""
+    (left, top), (right, bottom) = np.floor(quad.min(axis=0)), np.ceil(quad.max(axis=0))
+    pixels = strip_of(np.asarray(image.crop((left, top, right, bottom))), quad - (left, top))
+    brightest = pixels.max(axis=2)
+    is_coloured = brightest - pixels.min(axis=2) > MIN_STAMP_COLOUR
+    has_black_print = np.mean(~is_coloured & (brightest < 0.5 * brightest.max())) > 0.02
+    return brightest if has_black_print and is_coloured.mean() > 0.01 else None
+
+
+def _is_cut_off(grey: np.ndarray, quad: np.ndarray) -> bool:
+    """Whether either end of the line runs out of the picture."""
+    ends, slack = (quad[[0, 1]] + quad[[3, 2]]) / 2, 0.1 * heights(quad)
+    return bool(((ends < slack) | (ends > np.subtract(grey.shape[::-1], slack))).any())

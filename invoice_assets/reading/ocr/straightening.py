@@ -18,12 +18,12 @@ def sheet_corners(grey: np.ndarray) -> np.ndarray | None:
     small = shrunk(grey, (max(8, round(grey.shape[1] * scale)), max(8, round(grey.shape[0] * scale))))
     small = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((3, 3))), 5)
     rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
-    surface, paper = float(np.percentile(rim, 90)), float(np.percentile(small, 92))
+    surface, paper = float(np.percentile(rim, 80)), float(np.percentile(small, 92))
     if paper < surface + 25:
         return None
-    for share in (0.5, 0.2):
+    for share in (0.5, 0.2, 0.07):
         corners = _four_cornered(small > surface + share * (paper - surface))
-        if corners is not None:
+        if corners is not None and _has_sharp_edges(small, corners):
             return (corners + 0.5) * (grey.shape[1] / small.shape[1], grey.shape[0] / small.shape[0])
     return None
 
@@ -44,6 +44,18 @@ def _four_cornered(mask: np.ndarray) -> np.ndarray | None:
         and mask.sum() > 0.8 * area
     )
     return np.roll(corners, -corners.sum(axis=1).argmin(), axis=0).astype(float) if is_sheet else None
+
+
+def _has_sharp_edges(grey: np.ndarray, corners: np.ndarray) -> bool:
+    """The edge of a shadow is soft, and that of the picture has nothing beyond it."""
+    for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+        points = np.linspace(start, end, 24)[2:-2]
+        inward = (end - start)[::-1] * (-1, 1) / np.linalg.norm(end - start)
+        places = (np.clip(np.rint(points + step * inward), 0, np.subtract(grey.shape[::-1], 1)) for step in (3, -3))
+        inside, outside = (grey[*place.astype(int).T[::-1]].astype(float) for place in places)
+        if np.mean(inside > 1.15 * outside + 2) < 0.6:
+            return False
+    return True
 
 
 def flattening(corners: np.ndarray) -> tuple[np.ndarray, tuple[float, float]]:

@@ -9,19 +9,22 @@ import numpy as np
 from invoice_assets.model.pages import Box, Line, Word
 from invoice_assets.reading.lines import line_of
 from invoice_assets.reading.ocr.geometry import angles, heights, widths
-from invoice_assets.reading.ocr.recognition import Symbol, confidence_of, text_of
+from invoice_assets.reading.ocr.recognition import Symbol, confidence_of, letters_of, text_of
 from invoice_assets.reading.ocr.strips import Strip
 
 MIN_MEAN_PROBABILITY = 0.5
 MAX_ALTERNATIVES = 4
+RIVAL_WEIGHT = 0.4
+CUT_OFF_CONFIDENCE = 0.3
 STEEPEST_ROW = np.radians(6)
-# In units of the strip's height, which is about 1.4 times the font's size.
-COLUMN_GAP = 1.25
-TEXT_HEIGHT = 0.75
+# In units of the strip's height, which is about 1.2 times the font's size.
+COLUMN_GAP = 1.4
+TEXT_HEIGHT = 0.85
 
 
-def strip_lines(strip: Strip, quad: np.ndarray) -> Iterator[Line]:
-    """`quad` is the strip's place on the page."""
+def strip_lines(strip: Strip, quad: np.ndarray, is_cut_off: bool) -> Iterator[Line]:
+    """`quad` is the strip's place on the page. What is left of a cut-off amount reads well, and is wrong."""
+    ceiling = CUT_OFF_CONFIDENCE if is_cut_off else 1.0
     printed = [symbol for symbol in strip.symbols if symbol.text != " "]
     if not printed or np.mean([symbol.probability for symbol in printed]) < MIN_MEAN_PROBABILITY:
         return
@@ -33,8 +36,14 @@ def strip_lines(strip: Strip, quad: np.ndarray) -> Iterator[Line]:
             for reading in (strip.symbols, *strip.others)
         )
         line = _level_line(symbols, quad) if is_level else _slanted_line(symbols, quad)
-        confidence = round(confidence_of(symbols), 3)
+        confidence = round(min(_confidence(symbols, others), ceiling), 3)
         yield replace(line, source="ocr", confidence=confidence, alternatives=_alternatives(symbols, others))
+
+
+def _confidence(symbols: list[Symbol], others: list[list[Symbol]]) -> float:
+    """Another pass that reads something else takes away from it, the more so the surer that pass is."""
+    rivals = [confidence_of(other) for other in others if letters_of(other) != letters_of(symbols)]
+    return confidence_of(symbols) * (1 - RIVAL_WEIGHT * max(rivals, default=0.0))
 
 
 def _column_gaps(printed: list[Symbol], aspect: float) -> list[float]:
@@ -54,7 +63,7 @@ def _level_line(symbols: list[Symbol], quad: np.ndarray) -> Line:
             groups.append([])
         else:
             groups[-1].append(symbol)
-    left, width, half = float(start[0]), float(end[0] - start[0]), 0.21 * height
+    left, width, half = float(start[0]), float(end[0] - start[0]), 0.24 * height
     words = [
         Word(text_of(group), left + group[0].position * width - half, left + group[-1].position * width + half)
         for group in groups

@@ -77,7 +77,7 @@ def _quarter_turns(characters: Characters) -> int:
 
 
 def _upright_view(turns: int, size: tuple[float, float], number: int) -> tuple[np.ndarray, PageView]:
-    """The matrix from the displayed page to the upright one. Points are kept, unless the page is far from paper size."""
+    """The matrix from the displayed page to the upright one, in points unless the page is far from paper size."""
     width, height = size
     matrix = np.eye(3)
     for _ in range(turns):

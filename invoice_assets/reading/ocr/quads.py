@@ -1,0 +1,41 @@
+"""Mending the detector's quads, once they lie on a straight page."""
+
+import numpy as np
+
+from invoice_assets.reading.ocr.geometry import angles, heights, widths
+
+# A short word's own angle comes from the shapes of its letters more than from the page.
+MIN_ASPECT_FOR_ANGLE = 6.0
+MAX_CHANCE_ANGLE = np.radians(7)
+
+
+def mended(quads: np.ndarray) -> np.ndarray:
+    is_short = widths(quads) < MIN_ASPECT_FOR_ANGLE * heights(quads)
+    is_level = np.abs(angles(quads)) < MAX_CHANCE_ANGLE
+    quads = np.where((is_short & is_level)[:, None, None], _levelled(quads), quads)
+    return np.concatenate([_joined(quads[is_level]), quads[~is_level]])
+
+
+def _levelled(quads: np.ndarray) -> np.ndarray:
+    halves = np.stack([widths(quads), heights(quads)], axis=1)[:, None] / 2
+    return quads.mean(axis=1, keepdims=True) + halves * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
+
+def _joined(quads: np.ndarray) -> np.ndarray:
+    """Pieces of one line overlap, and each would be read with half a letter of the other."""
+    lines = np.empty((0, 4, 2))
+    for quad in quads[np.argsort(quads[:, 0, 0])]:
+        height, line_heights = heights(quad), heights(lines)
+        shared = np.minimum(lines[:, 2, 1], quad[3, 1]) - np.maximum(lines[:, 1, 1], quad[0, 1])
+        continues = (lines[:, 1, 0] - quad[0, 0] > 0.15 * height) & (shared > 0.7 * np.maximum(line_heights, height))
+        if not continues.any():
+            lines = np.concatenate([lines, quad[None]])
+        elif quad[1, 0] > (line := lines[continues.argmax()])[1, 0]:
+            line[1:3] = quad[1:3]
+    return lines
+
+
+def part_of(quad: np.ndarray, top: float, bottom: float) -> np.ndarray:
+    """The band between two fractions of the quad's height."""
+    down = quad[[3, 2]] - quad[[0, 1]]
+    return np.concatenate([quad[[0, 1]] + top * down, (quad[[0, 1]] + bottom * down)[::-1]])
