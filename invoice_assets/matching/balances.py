@@ -14,7 +14,7 @@ DISAGREEMENTS = ("po_supplier_mismatch", "currency_mismatch", "line_not_on_po", 
 NEAREST_LOOKALIKES = 3
 # Spreading a bill over an order's lines rounds each quantity.
 DUST = "0.00001"
-MEASURES = ("quantity", "amount_minor")
+MEASURES = {"quantity": NUMBER, "amount_minor": "BIGINT"}
 
 
 def claimants(check: DataFrame, invoices: DataFrame, holds: DataFrame) -> DataFrame:
@@ -82,27 +82,26 @@ def postings(claims: DataFrame, claimants: DataFrame, limits: DataFrame, shares:
 
 
 def ledger(postings: DataFrame) -> DataFrame:
-    """Adds what was used before each posting, and what it uses itself. No balance falls below zero."""
+    """Adds what each posting uses, and what was used before it. No balance falls below zero.
+
+    Windows are slow, so only contested slots get a running sum. Elsewhere no order of the bills could break a limit,
+    and each posting is taken as the first.
+    """
+    quantity, amount = "sum(greatest(quantity, 0))", "sum(greatest(amount_minor, 0))"
+    is_contested = f"""bool_or(is_credit) OR count(1) > 1 AND coalesce(
+        {quantity} > min(least(limit_quantity, limit_received)), {amount} > min(limit_minor))"""
+    contested = postings.groupBy("slot").agg(*named(is_contested=is_contested)).where("is_contested").select("slot")
     debits = postings.where("NOT is_credit").withColumns(
         columns(
             use_quantity=f"CAST(CASE WHEN uses_balance THEN greatest(quantity, 0) ELSE 0 END AS {NUMBER})",
             use_amount_minor="CASE WHEN uses_balance THEN greatest(amount_minor, 0) ELSE 0 END",
         )
     )
-    in_turn = "OVER (PARTITION BY slot ORDER BY turn, is_credit, entry ROWS UNBOUNDED PRECEDING)"
-    sums = {f"sum_{name}": f"sum(use_{name}) {in_turn}" for name in MEASURES}
-    # Taking off the lowest that a running sum has been is the same as stopping it at zero each time.
-    before = {
-        f"{name}_before": f"sum_{name} - use_{name} - least(0, min(sum_{name} - use_{name}) {in_turn})"
-        for name in MEASURES
-    }
-    return (
-        stack(debits, _credits(postings, debits))
-        .withColumns(columns(**sums))
-        .withColumns(columns(**before))
-        .withColumns(columns(**{f"use_{name}": f"greatest(use_{name}, -{name}_before)" for name in MEASURES}))
-        .drop(*sums, "turn", "cited_bill", "returns_quantity")
+    uncontested = debits.join(contested, "slot", "anti").withColumns(
+        columns(quantity_before=f"CAST(0 AS {NUMBER})", amount_minor_before="0L")
     )
+    running = _with_running_sums(stack(debits.join(contested, "slot", "semi"), _credits(postings, debits)))
+    return stack(uncontested, running).drop("turn", "cited_bill", "returns_quantity")
 
 
 def balance_findings(ledger: DataFrame, shares: DataFrame) -> DataFrame:
@@ -170,13 +169,15 @@ def unexcused(holds: DataFrame, ledger: DataFrame) -> DataFrame:
         )
         .where("is_covered AND (excused_by = 'order' OR is_received)")
     )
-    nearest = "OVER (PARTITION BY entry, hold ORDER BY days_apart NULLS FIRST, other_key)"
-    return (
-        holds.join(excused, ["entry", "other_bill", "excused_by"], "anti")
+    nearest = "OVER (PARTITION BY entry ORDER BY days_apart NULLS FIRST, other_key)"
+    lookalikes = (
+        holds.where("hold = 'possible_duplicate'")
+        .join(excused, ["entry", "other_bill", "excused_by"], "anti")
         .withColumns(columns(place=f"row_number() {nearest}"))
-        .where(f"hold <> 'possible_duplicate' OR place <= {NEAREST_LOOKALIKES}")
+        .where(f"place <= {NEAREST_LOOKALIKES}")
         .drop("place")
     )
+    return stack(holds.where("hold <> 'possible_duplicate'"), lookalikes)
 
 
 def order_usage(ledger: DataFrame, check: DataFrame) -> DataFrame:
@@ -205,20 +206,20 @@ def po_balances(ledger: DataFrame, lines: DataFrame, headers: DataFrame) -> Data
             used_minor="sum(use_amount_minor * direction)",
         )
     )
-    beyond_earlier = "greatest(abs(coalesce(used_quantity, 0)) - abs(quantity_before), 0)"
+    beyond_earlier = "greatest(abs(coalesce(used_quantity, 0)) - abs(coalesce(quantity_before, 0)), 0)"
     return (
         lines.join(used, "slot", "left")
         .join(headers.select("po_id", *named(supplier_name="order_supplier_name")), "po_id")
         .withColumns(
             columns(
                 billed_quantity=f"""CAST(CASE WHEN quantity IS NOT NULL THEN CASE WHEN quantity < 0 THEN -1 ELSE 1 END * CASE
-                    WHEN lines_so_far = lines_in_slot THEN {beyond_earlier}
+                    WHEN is_last THEN {beyond_earlier}
                     ELSE least({beyond_earlier}, abs(quantity)) END END AS {NUMBER})"""
             )
         )
         .withColumns(
             columns(
-                billed_minor=f"""coalesce(CASE WHEN lines_in_slot = 1 THEN used_minor
+                billed_minor=f"""coalesce(CASE WHEN is_first AND is_last THEN used_minor
                     ELSE CAST(round(used_minor * {ratio("billed_quantity", "used_quantity")}) AS BIGINT) END, 0)""",
                 received_not_invoiced_quantity=f"CAST(CASE WHEN received IS NOT NULL THEN greatest(received - billed_quantity, 0) END AS {NUMBER})",
                 ordered_quantity="quantity",
@@ -231,6 +232,22 @@ def po_balances(ledger: DataFrame, lines: DataFrame, headers: DataFrame) -> Data
                 received_not_invoiced_minor=f"try_cast(round({product('received_not_invoiced_quantity', 'price_minor')}, 0) AS BIGINT)",
             )
         )
+    )
+
+
+def _with_running_sums(postings: DataFrame) -> DataFrame:
+    """Taking off the lowest that a running sum has been is the same as stopping it at zero each time."""
+    in_turn = "OVER (PARTITION BY slot ORDER BY turn, is_credit, entry ROWS UNBOUNDED PRECEDING)"
+    sums = {f"sum_{name}": f"sum(use_{name}) {in_turn} - use_{name}" for name in MEASURES}
+    before = {
+        f"{name}_before": f"CAST(sum_{name} - least(0, min(sum_{name}) {in_turn}) AS {kind})"
+        for name, kind in MEASURES.items()
+    }
+    return (
+        postings.withColumns(columns(**sums))
+        .withColumns(columns(**before))
+        .withColumns(columns(**{f"use_{name}": f"greatest(use_{name}, -{name}_before)" for name in MEASURES}))
+        .drop(*sums)
     )
 
 

@@ -14,30 +14,32 @@ ORDER_WORDS = (
 )
 
 
-def citations(check: DataFrame, invoices: DataFrame, headers: DataFrame, tolerances: Tolerances) -> DataFrame:
-    """Orders that are not found come together in one row, whose `po_id` is null."""
-    printed = check.select("entry", *named(printed="explode(po_ids)"))
-    cited = _resolved(printed, headers).groupBy("entry", "po_id").agg(*named(spellings="collect_list(printed)"))
+def resolved_orders(check: DataFrame, headers: DataFrame) -> DataFrame:
+    """Each order number that a bill gives: as the ERP has it, or else the one order that it can be a spelling of."""
+    printed = check.select("entry", *named(is_only="size(po_ids) = 1", printed="explode(po_ids)"))
+    orders = headers.select("po_id")
+    exact = orders.withColumns(columns(printed="po_id"))
+    others = printed.join(exact, "printed", "anti")
+    return stack(
+        printed.join(exact, "printed"),
+        others.join(_respelt(others.select("printed").distinct(), orders), "printed", "left"),
+    )
+
+
+def citations(
+    resolved: DataFrame, check: DataFrame, invoices: DataFrame, headers: DataFrame, tolerances: Tolerances
+) -> DataFrame:
+    """Orders that are not found come together in one row, whose `po_id` is null.
+
+    One row of each bill `is_main`: the order with the largest allowance, which bears its shipping.
+    """
     bills = check.select("entry", "source", "is_credit", "gross_minor", "net_minor")
     facts = invoices.select(
         *("entry", "supplier_id", "supplier_name", "identities", "currency", "currency_digits", "has_all_lines"),
         *("charges_minor", "discount_minor"),
     )
-    bill = (
-        "OVER (PARTITION BY entry ORDER BY allowance_minor DESC, po_id ROWS BETWEEN UNBOUNDED PRECEDING AND {})".format
-    )
-    whole = bill("UNBOUNDED FOLLOWING")
     return (
-        cited.join(headers, "po_id", "left")
-        .withColumns(
-            columns(
-                orders=f"count(po_id) {whole}",
-                amount_orders=f"sum(int(NOT has_lines)) {whole}",
-                orders_minor=f"sum(ordered_minor) {whole}",
-                amount_orders_minor=f"sum(CASE WHEN NOT has_lines THEN ordered_minor END) {whole}",
-                bears_charges=f"count(1) {bill('CURRENT ROW')} = 1",
-            )
-        )
+        stack(_of_several(resolved.where("NOT is_only"), headers), _of_one(resolved.where("is_only"), headers))
         .join(bills, "entry")
         .join(facts, "entry", "left")
         .withColumns(
@@ -48,6 +50,11 @@ def citations(check: DataFrame, invoices: DataFrame, headers: DataFrame, toleran
             )
         )
     )
+
+
+def orders_by_invoice(citations: DataFrame) -> DataFrame:
+    """As the ERP numbers them, or as printed where it has none such."""
+    return citations.where("is_main").select("entry", *named(po_id="order_list"))
 
 
 def tolerated(base_minor: str) -> str:
@@ -64,29 +71,56 @@ def _tolerance(tolerances: Tolerances, limit: str) -> Column:
     return chosen.otherwise(F.lit(getattr(tolerances, limit)).cast(NUMBER))
 
 
-def _resolved(printed: DataFrame, headers: DataFrame) -> DataFrame:
-    """The number as the ERP has it or, failing that, the one order that it could be another spelling of."""
-    orders = headers.select("po_id")
-    exact = orders.withColumns(columns(printed="po_id"))
-    others = printed.join(exact, "printed", "anti")
-    return stack(
-        printed.join(exact, "printed"),
-        others.join(_respelt(others.select("printed").distinct(), orders), "printed", "left"),
+def _of_several(resolved: DataFrame, headers: DataFrame) -> DataFrame:
+    whole = "OVER (PARTITION BY entry)"
+    name = "coalesce(po_id, array_join(spellings, ', '))"
+    return (
+        resolved.groupBy("entry", "po_id")
+        .agg(*named(spellings="array_sort(collect_list(printed))"))
+        .join(headers, "po_id", "left")
+        .withColumns(
+            columns(
+                orders=f"count(po_id) {whole}",
+                amount_orders=f"sum(int(NOT has_lines)) {whole}",
+                orders_minor=f"sum(ordered_minor) {whole}",
+                amount_orders_minor=f"sum(CASE WHEN NOT has_lines THEN ordered_minor END) {whole}",
+                order_list=f"array_join(array_sort(collect_list({name}) {whole}), ', ')",
+                is_main="row_number() OVER (PARTITION BY entry ORDER BY allowance_minor DESC, po_id) = 1",
+            )
+        )
+    )
+
+
+def _of_one(resolved: DataFrame, headers: DataFrame) -> DataFrame:
+    """What `_of_several` would give, without its windows, which are slow on a million partitions of one row."""
+    return (
+        resolved.join(headers, "po_id", "left")
+        .withColumns(
+            columns(
+                spellings="array(printed)",
+                orders="bigint(po_id IS NOT NULL)",
+                amount_orders="bigint(NOT has_lines)",
+                orders_minor="ordered_minor",
+                amount_orders_minor="CASE WHEN NOT has_lines THEN ordered_minor END",
+                order_list="coalesce(po_id, printed)",
+                is_main="true",
+            )
+        )
+        .drop("printed", "is_only")
     )
 
 
 def _respelt(printed: DataFrame, orders: DataFrame) -> DataFrame:
     """A prefix may be added or dropped, but SO-17 is never PO-17."""
+    is_wording = f"{{}} RLIKE '^{ORDER_WORDS}$'".format
+    before_prefix = "left(printed_prefix, length(printed_prefix) - length(po_id_prefix))"
     best = "OVER (PARTITION BY printed ORDER BY is_same_prefix DESC)"
     return (
         _by_core(printed, "printed")
         .join(_by_core(orders, "po_id"), "core")
         .withColumns(columns(is_same_prefix="printed_prefix = po_id_prefix"))
-        .where(
-            f"po_id_prefix = '' OR printed_prefix RLIKE '^{ORDER_WORDS}$' AND po_id_prefix RLIKE '^{ORDER_WORDS}$' "
-            f"OR printed_prefix = '' OR is_same_prefix OR endswith(printed_prefix, po_id_prefix) "
-            f"AND left(printed_prefix, length(printed_prefix) - length(po_id_prefix)) RLIKE '^{ORDER_WORDS}$'"
-        )
+        .where(f"""printed_prefix = '' OR ({is_wording("printed_prefix")} AND {is_wording("po_id_prefix")})
+            OR (endswith(printed_prefix, po_id_prefix) AND {is_wording(before_prefix)})""")
         .withColumns(columns(place=f"rank() {best}"))
         .where("place = 1")
         .groupBy("printed")

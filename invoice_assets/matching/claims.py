@@ -40,7 +40,7 @@ IS_CHARGE = "coalesce({} RLIKE '(?i)^({fillers})*({words})({words}|{fillers})*$'
 
 def unpaired_lines(lines: DataFrame, billed: DataFrame, citations: DataFrame) -> DataFrame:
     """Lines with an amount and no order line, on invoices that have an order with lines or several orders."""
-    invoices = citations.where("bears_charges AND (orders > 1 OR has_lines)").select("entry", "amount_orders")
+    invoices = citations.where("is_main AND (orders > 1 OR has_lines)").select("entry", "amount_orders")
     return (
         lines.join(billed.select(*LINE), LINE, "anti")
         .where("NOT (net_minor <=> 0) AND coalesce(net_minor, quantity, unit_price) IS NOT NULL")
@@ -115,7 +115,7 @@ def shares(citations: DataFrame, billed: DataFrame, unpaired: DataFrame) -> Data
 
 def claims(shares: DataFrame, billed: DataFrame, frozen: DataFrame, slots: DataFrame) -> DataFrame:
     """`frozen` is what exports used. A bill that cannot be put on order lines claims its share of every one."""
-    itemised = shares.where("is_itemised AND bears_charges").select("entry")
+    itemised = shares.where("is_itemised AND is_main").select("entry")
     by_line = (
         billed.join(itemised, "entry")
         .groupBy("entry", "slot")
@@ -141,7 +141,7 @@ def claims(shares: DataFrame, billed: DataFrame, frozen: DataFrame, slots: DataF
             amount_minor="CASE WHEN is_single AND NOT same_currency AND NOT is_credit THEN ordered_minor ELSE share_minor END",
         ),
     )
-    charges = shares.where("source = 'document' AND bears_charges AND NOT is_gross AND charges_minor <> 0").select(
+    charges = shares.where("source = 'document' AND is_main AND NOT is_gross AND charges_minor <> 0").select(
         "entry", *named(slot=CHARGES_SLOT, amount_minor="charges_minor")
     )
     as_exported = (

@@ -29,14 +29,15 @@ DECIDED = ("is_rejected", "rejected_at_arrival", "arrival", "batch", "export_ent
 
 def described_links(bills: DataFrame, links: DataFrame) -> DataFrame:
     """Each link with both its bills, and the rank of each."""
-    is_posted = f"max({IS_TWIN} AND other_source = 'register') OVER (PARTITION BY entry)"
-    other_is_posted = f"max({IS_TWIN} AND source = 'register') OVER (PARTITION BY other_entry)"
+    registered = bills.where("source = 'register'").select(*named(other_entry="entry"))
+    posted = links.where(IS_TWIN).join(registered, "other_entry").select("entry").distinct()
     own = bills.select("entry", "po_ids", "currency", *SHOWN, *DECIDED)
     other = bills.select(*named(**{f"other_{name}": name for name in ("entry", *SHOWN, *DECIDED)}))
     return (
         links.join(own, "entry")
         .join(other, "other_entry")
-        .withColumns(columns(is_posted=is_posted, other_is_posted=other_is_posted))
+        .join(posted.select("entry", *named(is_posted="true")), "entry", "left")
+        .join(posted.select(*named(other_entry="entry", other_is_posted="true")), "other_entry", "left")
         .withColumns(columns(rank=_rank(""), other_rank=_rank("other_")))
     )
 

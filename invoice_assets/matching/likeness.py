@@ -39,15 +39,21 @@ BLOCKS = (
 )
 
 
-def candidate_pairs(bills: DataFrame) -> DataFrame:
-    """Each bill meets its neighbours by date, the block's earliest document, and a row of the register."""
+def block_members(bills: DataFrame) -> DataFrame:
+    """A row for each bill and each block that it shares, with the block's size."""
     members = (
         bills.withColumns(columns(identity="explode_outer(identities)"))
         .select("entry", *named(owner="coalesce(export_entry, entry)", block=f"explode(array({', '.join(BLOCKS)}))"))
         .where("block IS NOT NULL")
     )
     # An export and its own document are one bill, so a block that has only them is not shared.
-    shared = members.groupBy("block").agg(*named(low="min(owner)", high="max(owner)")).where("low < high")
+    shared = members.groupBy("block").agg(*named(size="count(1)", is_shared="min(owner) < max(owner)"))
+    return shared.where("is_shared").join(members, "block").select("block", "size", "entry")
+
+
+def candidate_pairs(bills: DataFrame, members: DataFrame) -> DataFrame:
+    """In a large block each bill meets its neighbours by date, and the earliest bill of each kind."""
+    small = members.where(f"size <= {NEIGHBOURS}").select("block", "entry")
     by_date = "OVER (PARTITION BY block ORDER BY is_rejected, invoice_date, number, entry)"
     earliest = "min(CASE WHEN {} THEN entry END) OVER (PARTITION BY block)".format
     others = {f"neighbour_{step}": f"lag(entry, {step}) {by_date}" for step in range(1, NEIGHBOURS + 1)} | {
@@ -55,13 +61,15 @@ def candidate_pairs(bills: DataFrame) -> DataFrame:
         "posted": earliest("source = 'register'"),
         "rejected": earliest("is_rejected"),
     }
-    return (
-        shared.select("block")
-        .join(members, "block")
+    neighbours = (
+        members.where(f"size > {NEIGHBOURS}")
         .distinct()
         .join(bills.select("entry", "source", "is_rejected", "invoice_date", "number"), "entry")
         .withColumns(columns(**others))
         .select("entry", *named(other=f"explode(array({', '.join(others)}))"))
+    )
+    return (
+        stack(small.join(small.withColumnRenamed("entry", "other"), "block").drop("block"), neighbours)
         .where("entry <> other")
         .select(*named(a_entry="least(entry, other)", b_entry="greatest(entry, other)"))
         .distinct()

@@ -9,7 +9,6 @@ from invoice_assets.matching.findings import finding, in_money, in_numbers
 from invoice_assets.matching.invoice_rules import bad_row
 from invoice_assets.matching.pairing import LINE, MAY_BILL
 
-SUGGESTIONS = 3
 
 
 def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: DataFrame) -> DataFrame:
@@ -17,7 +16,7 @@ def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: D
     unnamed = bills.where("po_required").join(citations.select("entry"), "entry", "anti")
     unfound = (
         citations.where("po_id IS NULL")
-        .select("entry", *named(printed="array_join(array_sort(spellings), ', ')"))
+        .select("entry", *named(printed="array_join(spellings, ', ')"))
         .join(bills, "entry")
     )
     return finding(
@@ -26,7 +25,7 @@ def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: D
         detail="CASE WHEN printed IS NULL THEN 'No order is given' ELSE 'The export has no order {found}' END",
         field="'po_ids'",
         found="printed",
-        advice="'Likely: ' || array_join(likely, ', ') || '.'",
+        advice="'It may be for ' || first || coalesce(' or ' || nullif(last, first), '') || '.'",
     )
 
 
@@ -136,22 +135,21 @@ def bad_row_findings(citations: DataFrame, orders: DataFrame, receipts: DataFram
 
 
 def _with_likely_orders(bills: DataFrame, headers: DataFrame) -> DataFrame:
-    """The supplier's open orders for this very amount or, where it has only a few, all of them."""
+    """The supplier's open orders for this very amount or, where it has only one or two, those."""
+    handle = "xxhash64(party, currency, amount)"
+    wanted = bills.withColumns(columns(amount="explode(array(gross_minor, net_minor, NULL))")).withColumns(
+        columns(handle=handle)
+    )
     open_orders = (
         headers.where("NOT is_closed")
-        .select("po_id", "ordered_minor", *named(party="order_party", currency="order_currency"))
-        .join(bills.select("party"), "party", "semi")
+        .select("po_id", *named(party="order_party", currency="order_currency"), "ordered_minor")
         .withColumns(columns(amount="explode(array(ordered_minor, NULL))"))
-        .groupBy(*named(handle="xxhash64(party, currency, amount)"))
-        .agg(*named(likely="array_sort(collect_list(po_id))", is_by_amount="count(amount) > 0"))
-        .where(f"is_by_amount OR size(likely) <= {SUGGESTIONS}")
-        .withColumns(columns(likely=f"slice(likely, 1, {SUGGESTIONS})"))
+        .groupBy(*named(handle=handle))
+        .agg(*named(first="min(po_id)", last="max(po_id)", orders="count(1)", is_by_amount="count(amount) > 0"))
+        .where("is_by_amount OR orders <= 2")
     )
-    best = "OVER (PARTITION BY entry ORDER BY is_by_amount DESC NULLS LAST, handle)"
     return (
-        bills.withColumns(columns(amount="explode(array(gross_minor, net_minor, NULL))"))
-        .withColumns(columns(handle="xxhash64(party, currency, amount)"))
-        .join(open_orders, "handle", "left")
-        .withColumns(columns(place=f"row_number() {best}"))
+        wanted.join(open_orders, "handle", "left")
+        .withColumns(columns(place="row_number() OVER (PARTITION BY entry ORDER BY is_by_amount DESC, first)"))
         .where("place = 1")
     )

@@ -20,8 +20,7 @@ RECEIPT_KEY = "xxhash64(upper(ltrim('0', po_id)), '|', ltrim('0', line))"
 def order_lines(orders: DataFrame, receipts: DataFrame | None) -> DataFrame:
     """A line that takes money off, such as a returned deposit, has a negative quantity and a positive price."""
     item = "coalesce(code_key, description_key, xxhash64(po_line))"
-    pool = "OVER (PARTITION BY slot ORDER BY length(po_line), po_line ROWS BETWEEN UNBOUNDED PRECEDING AND {})".format
-    whole, so_far = pool("UNBOUNDED FOLLOWING"), pool("CURRENT ROW")
+    terms = "description_key, unit_price, quantity < 0, is_closed, receipt_required"
     return (
         _with_receipts(orders.where("po_id IS NOT NULL"), receipts)
         .withColumns(
@@ -35,37 +34,56 @@ def order_lines(orders: DataFrame, receipts: DataFrame | None) -> DataFrame:
                 po_line="line",
             )
         )
-        .withColumns(
-            columns(
+        .select(
+            *("po_id", "po_line", "supplier_id", "currency", "currency_digits", "item_code", "description"),
+            *("code_key", "description_key", "quantity", "unit_price", "received", "is_closed", "receipt_problem"),
+            *named(
                 ordered_minor=minor(f"coalesce({product('quantity', 'unit_price')}, gross_amount, net_amount, 0)"),
-                price_minor=f"try_cast(unit_price * {SCALE} AS {NUMBER})",
-                needs_receipt="coalesce(received IS NOT NULL AND coalesce(receipt_required, true) AND quantity > 0, false)",
+                needs_receipt="received IS NOT NULL AND coalesce(receipt_required, true) AND quantity > 0",
                 is_gross="po_line IS NULL AND gross_amount IS NOT NULL",
                 is_single="po_line IS NULL AND NOT (billing <=> 'partial')",
                 allowance_minor=minor("shipping_allowance"),
-                slot=f"""CASE WHEN po_line IS NULL THEN {AMOUNT_SLOT}
-                    ELSE xxhash64(po_id, {item}, description_key, unit_price, quantity < 0, is_closed, receipt_required) END""",
-            )
-        )
-        .select(
-            *("po_id", "po_line", "slot", "supplier_id", "currency", "currency_digits", "item_code", "description"),
-            *("code_key", "description_key", "quantity", "unit_price", "price_minor", "ordered_minor", "received"),
-            *("needs_receipt", "is_closed", "is_gross", "is_single", "allowance_minor", "problem", "receipt_problem"),
-            *named(
-                lines_so_far=f"count(1) {so_far}",
-                lines_in_slot=f"count(1) {whole}",
-                quantity_before=f"CAST(sum(quantity) {so_far} - quantity AS {NUMBER})",
-                slot_quantity=f"CAST(sum(quantity) {whole} AS {NUMBER})",
-                slot_received=f"CAST(sum(received) {whole} AS {NUMBER})",
-                slot_minor=f"sum(ordered_minor) {whole}",
+                slot=f"CASE WHEN po_line IS NULL THEN {AMOUNT_SLOT} ELSE xxhash64(po_id, {item}, {terms}) END",
             ),
+        )
+    )
+
+
+def shared_slots(lines: DataFrame) -> DataFrame:
+    """The few lines that share a slot, each with its place in it."""
+    shared = lines.groupBy("slot").count().where("count > 1").select("slot")
+    frame = "OVER (PARTITION BY slot ORDER BY length(po_line), po_line ROWS BETWEEN UNBOUNDED PRECEDING AND {})".format
+    whole, so_far = frame("UNBOUNDED FOLLOWING"), frame("CURRENT ROW")
+    return shared.join(lines, "slot").select(
+        "slot",
+        "po_line",
+        *named(
+            is_first=f"count(1) {so_far} = 1",
+            is_last=f"count(1) {so_far} = count(1) {whole}",
+            quantity_before=f"CAST(sum(quantity) {so_far} - quantity AS {NUMBER})",
+            slot_quantity=f"CAST(sum(quantity) {whole} AS {NUMBER})",
+            slot_received=f"CAST(sum(received) {whole} AS {NUMBER})",
+            slot_minor=f"sum(ordered_minor) {whole}",
+        ),
+    )
+
+
+def with_slot_totals(lines: DataFrame, shared: DataFrame) -> DataFrame:
+    return lines.join(shared, ["slot", "po_line"], "left").withColumns(
+        columns(
+            is_first="coalesce(is_first, true)",
+            is_last="coalesce(is_last, true)",
+            slot_quantity="coalesce(slot_quantity, quantity)",
+            slot_received="coalesce(slot_received, received)",
+            slot_minor="coalesce(slot_minor, ordered_minor)",
+            price_minor=f"try_cast(unit_price * {SCALE} AS {NUMBER})",
         )
     )
 
 
 def slots_of(lines: DataFrame) -> DataFrame:
     """Each slot under the number of its first line."""
-    return lines.where("lines_so_far = 1")
+    return lines.where("is_first")
 
 
 def order_headers(lines: DataFrame, directory: DataFrame) -> DataFrame:

@@ -65,7 +65,7 @@ def billed_lines(pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots
         *("slot", "po_id", "po_line", "price_minor", "slot_quantity", "slot_minor", "is_closed", "receipt_problem"),
         *named(order_price="unit_price"),
     )
-    terms = citations.where("bears_charges").select(
+    terms = citations.where("is_main").select(
         *("entry", "is_credit", "currency_digits", "tolerance_pct", "tolerance_minor"),
         *named(discount_factor=ratio("net_minor", "net_minor + nullif(discount_minor, 0)")),
     )

@@ -71,7 +71,8 @@ def check_duplicates(workspace: Workspace) -> None:
         bills.register_bills(read(POSTED_INVOICES), directory),
     )
     known = keep("bills", known)
-    alike = keep("alike", likeness.likenesses(known, likeness.candidate_pairs(known)))
+    members = keep("members", likeness.block_members(known))
+    alike = keep("alike", likeness.likenesses(known, likeness.candidate_pairs(known, members)))
     links = keep("links", duplicates.described_links(known, likeness.both_ways(alike)))
     write(DUPLICATE_CHECK, duplicates.standings(known, links))
     write(DUPLICATE_FINDINGS, duplicates.duplicate_findings(known, links, read(DUPLICATE_CHECK)))
@@ -100,9 +101,11 @@ def _match_orders(workspace: Workspace, findings: DataFrame) -> tuple[DataFrame,
     invoices, lines, check = read(CANONICAL_INVOICES), read(CANONICAL_LINES), read(DUPLICATE_CHECK)
     receipts = read(GOODS_RECEIPTS) if workspace.has(GOODS_RECEIPTS) else None
     order_lines = keep("order_lines", orders.order_lines(read(PURCHASE_ORDERS), receipts))
-    slots = orders.slots_of(order_lines)
     headers = keep("headers", orders.order_headers(order_lines, read(SUPPLIER_DIRECTORY)))
-    cited = keep("citations", citations.citations(check, invoices, headers, workspace.settings.tolerances))
+    slotted = orders.with_slot_totals(order_lines, keep("shared_slots", orders.shared_slots(order_lines)))
+    slots = orders.slots_of(slotted)
+    resolved = keep("resolved_orders", citations.resolved_orders(check, headers))
+    cited = keep("citations", citations.citations(resolved, check, invoices, headers, workspace.settings.tolerances))
 
     joined = keep("joined", pairing.joined_pairs(lines, cited, slots))
     pairs = stack(joined.where("slot IS NOT NULL"), pairing.alike_pairs(joined, lines, cited, slots))
@@ -121,9 +124,9 @@ def _match_orders(workspace: Workspace, findings: DataFrame) -> tuple[DataFrame,
     frozen = keep("frozen", claims.frozen_usage(read(EXPORTS), cited, order_lines))
     claimants = keep("claimants", balances.claimants(check, invoices, holds))
     claimed = claims.claims(shares, billed, frozen, slots)
-    postings = keep("postings", balances.postings(claimed, claimants, orders.limits(order_lines, headers), shares))
+    postings = keep("postings", balances.postings(claimed, claimants, orders.limits(slotted, headers), shares))
     ledger = keep("ledger", balances.ledger(postings))
     write(published.ORDER_USAGE, balances.order_usage(ledger, check))
-    write(published.PO_BALANCES, balances.po_balances(ledger, order_lines, headers))
+    write(published.PO_BALANCES, balances.po_balances(ledger, slotted, headers))
     holds = stack(balances.unexcused(holds, ledger), worded(balances.balance_findings(ledger, shares)))
-    return holds, verdicts.cited_orders(cited), billed
+    return holds, citations.orders_by_invoice(cited), billed

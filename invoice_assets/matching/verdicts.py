@@ -45,12 +45,6 @@ def verdicts(invoices: DataFrame, check: DataFrame, holds: DataFrame, orders: Da
     )
 
 
-def cited_orders(citations: DataFrame) -> DataFrame:
-    """Each invoice's orders as the ERP numbers them, or as printed where it has none such."""
-    name = "coalesce(po_id, array_join(array_sort(spellings), ', '))"
-    return citations.groupBy("entry").agg(*named(po_id=f"array_join(array_sort(collect_list({name})), ', ')"))
-
-
 def published_lines(verdicts: DataFrame, lines: DataFrame, billed: DataFrame | None) -> DataFrame:
     real = verdicts.where("is_real").select("entry", "document_id", "part", "currency", *named(invoice_po_id="po_id"))
     if billed is None:

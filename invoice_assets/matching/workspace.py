@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from invoice_assets.model.engine import spark_schema
 from invoice_assets.model.schema import Table
@@ -35,8 +36,8 @@ class Workspace:
 
     def read(self, table: Table) -> DataFrame:
         """A table that was never stored is empty, as Sail writes nothing for a frame without rows."""
-        urls = self._links.get(table.name) or [self._folder(table.name)]
-        return self.spark.read.schema(spark_schema(table)).parquet(*urls)
+        schema, files = spark_schema(table), self.files(table)
+        return self.spark.read.schema(schema).parquet(*files) if files else self._empty(schema)
 
     def write(self, table: Table, frame: DataFrame) -> None:
         declared = [F.col(column.name).cast(column.dataType).alias(column.name) for column in spark_schema(table)]
@@ -44,8 +45,10 @@ class Workspace:
 
     def keep(self, name: str, frame: DataFrame) -> DataFrame:
         """Computes a frame once for its several uses: Sail has no cache."""
-        frame.write.parquet(self._folder(name))
-        return self.spark.read.schema(frame.schema).parquet(self._folder(name))
+        frame.write.option("compression", "lz4_raw").option("dictionaryEnabled", "false").parquet(self._folder(name))
+        files = self._stored(name)
+        # Asking Sail for the schema would have it work through the whole plan again.
+        return self.spark.read.parquet(*files) if files else self._empty(frame.schema)
 
     def link(self, table: Table, urls: Sequence[str]) -> None:
         """From now on the table is read from these Parquet files."""
@@ -69,6 +72,10 @@ class Workspace:
     def files(self, table: Table) -> list[str]:
         """URLs of the table's Parquet files."""
         return self._links.get(table.name) or self._stored(table.name)
+
+    def _empty(self, schema: StructType) -> DataFrame:
+        """The limit tells the planner that there are no rows, so it drops whatever is joined to them."""
+        return self.spark.read.schema(schema).parquet(self._folder("nothing")).limit(0)
 
     def _stored(self, name: str) -> list[str]:
         filesystem, path = locate(folder := self._folder(name))
