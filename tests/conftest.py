@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -21,3 +23,12 @@ def spark():
 def company(tmp_path):
     (tmp_path / "company" / "inbox").mkdir(parents=True)
     return Company.open(tmp_path / "company")
+
+
+@pytest.fixture
+def browser():
+    """Chromium from the PATH, or else the one that `playwright install chromium` fetched."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

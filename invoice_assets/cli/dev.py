@@ -23,6 +23,7 @@ def dev(folder: Path | None, port: int) -> None:
     click.echo(f"Watching {company.root}\nDagster is starting at http://127.0.0.1:{port} (Ctrl+C stops it)", err=True)
     # Dagster obeys a .env and imports modules in its working folder, so it starts where there are none.
     os.chdir(home)
-    arguments = ["dev", "-m", "invoice_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    dagster = [sys.executable, "-W", "ignore:Function `dev_command` is superseded", "-m", "dagster", "dev"]
+    options = ["-m", "invoice_assets.definitions", "--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
     environment = os.environ | {"DAGSTER_HOME": str(home), COMPANY_VARIABLE: str(company.root)}
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments, "--log-level", "warning"], environment)
+    os.execve(sys.executable, [*dagster, *options], environment)

@@ -22,11 +22,11 @@ RECORDS = (record_tables.DECISIONS, record_tables.EXPORTS)
 ON_SAIL = {"spark", "parquet"}
 
 
-def _specs(tables: tuple[Table, ...], group_name: str) -> list[dg.AssetSpec]:
-    return [dg.AssetSpec(table.name, group_name=group_name, **described(table)) for table in tables]
+def _specs(tables: tuple[Table, ...]) -> list[dg.AssetSpec]:
+    return [dg.AssetSpec(table.name, **described(table)) for table in tables]
 
 
-@dg.multi_asset(specs=_specs(COMPANY_TABLES, "intake"))
+@dg.multi_asset(specs=_specs(COMPANY_TABLES))
 def company_tables(company: CompanyRun) -> Iterator[dg.MaterializeResult]:
     problems = company.run.load_tables().problems
     for problem in problems.slice(0, 20).to_pylist():
@@ -34,43 +34,41 @@ def company_tables(company: CompanyRun) -> Iterator[dg.MaterializeResult]:
     yield from (materialized(company.run, table) for table in COMPANY_TABLES)
 
 
-@dg.multi_asset(specs=_specs(RECORDS, "records"))
+@dg.multi_asset(specs=_specs(RECORDS))
 def records(company: CompanyRun) -> Iterator[dg.MaterializeResult]:
     company.run.load_records()
     yield from (materialized(company.run, table) for table in RECORDS)
 
 
-@dg.asset(group_name="intake", **described(document_tables.DOWNLOADED_DOCUMENTS))
+@dg.asset(**described(document_tables.DOWNLOADED_DOCUMENTS))
 def downloaded_documents(company: CompanyRun) -> dg.MaterializeResult:
     company.run.download()
     return materialized(company.run, document_tables.DOWNLOADED_DOCUMENTS)
 
 
-@dg.asset(deps=[downloaded_documents, "intake"], group_name="intake", **described(document_tables.DOCUMENTS))
+@dg.asset(deps=[downloaded_documents, "intake"], **described(document_tables.DOCUMENTS))
 def documents(company: CompanyRun) -> dg.MaterializeResult:
     company.run.take_in()
     return materialized(company.run, document_tables.DOCUMENTS)
 
 
-@dg.asset(group_name="intake", **described(input_tables.STRUCTURED_INVOICES))
+@dg.asset(**described(input_tables.STRUCTURED_INVOICES))
 def structured_invoices(company: CompanyRun) -> dg.MaterializeResult:
     company.run.take_in_structured()
     return materialized(company.run, input_tables.STRUCTURED_INVOICES)
 
 
-@dg.asset(deps=[documents], group_name="reading", kinds=ON_SAIL, **described(document_tables.OCR_LINES))
+@dg.asset(deps=[documents], kinds=ON_SAIL, **described(document_tables.OCR_LINES))
 def ocr_lines(company: CompanyRun) -> dg.MaterializeResult:
     return materialized(company.run, document_tables.OCR_LINES, stage=company.run.read())
 
 
-@dg.asset(deps=[ocr_lines], group_name="reading", kinds=ON_SAIL, **described(document_tables.DOCUMENT_ELEMENTS))
+@dg.asset(deps=[ocr_lines], kinds=ON_SAIL, **described(document_tables.DOCUMENT_ELEMENTS))
 def document_elements(company: CompanyRun) -> dg.MaterializeResult:
     return materialized(company.run, document_tables.DOCUMENT_ELEMENTS, stage=company.run.lay_out())
 
 
-@dg.asset(
-    deps=[document_elements], group_name="reading", kinds=ON_SAIL, **described(document_tables.EXTRACTED_INVOICES)
-)
+@dg.asset(deps=[document_elements], kinds=ON_SAIL, **described(document_tables.EXTRACTED_INVOICES))
 def extracted_invoices(company: CompanyRun) -> dg.MaterializeResult:
     return materialized(company.run, document_tables.EXTRACTED_INVOICES, stage=company.run.extract())
 
@@ -81,7 +79,7 @@ CANONICAL_INPUTS = (extracted_invoices, structured_invoices, "intake", "supplier
 
 @dg.multi_asset(
     specs=[
-        dg.AssetSpec(name, deps=CANONICAL_INPUTS, group_name="matching", kinds=ON_SAIL, **described(table))
+        dg.AssetSpec(name, deps=CANONICAL_INPUTS, kinds=ON_SAIL, **described(table))
         for name, table in CANONICAL.items()
     ]
 )
@@ -92,7 +90,6 @@ def canonical(company: CompanyRun) -> Iterator[dg.MaterializeResult]:
 
 @dg.asset(
     deps=[*CANONICAL, "posted_invoices", "exports"],
-    group_name="matching",
     kinds=ON_SAIL,
     **described(matching_tables.DUPLICATE_CHECK),
 )
@@ -103,7 +100,6 @@ def duplicate_check(company: CompanyRun) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=[duplicate_check, "purchase_orders", "goods_receipts"],
-    group_name="matching",
     kinds=ON_SAIL,
     **described(published_tables.RECONCILIATION),
 )
@@ -114,7 +110,6 @@ def po_reconciliation(company: CompanyRun) -> dg.MaterializeResult:
 
 @dg.asset(
     deps=[po_reconciliation],
-    group_name="publishing",
     description="A new generation of the published tables, the HTML report and the workbook. The schema, count and "
     "preview are those of `invoices`.",
     metadata=described(published_tables.INVOICES)["metadata"],

@@ -2,6 +2,8 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+python_logs:
+  python_log_level: INFO
 
 concurrency:
   runs:

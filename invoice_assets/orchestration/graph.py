@@ -18,7 +18,7 @@ def company_definitions(company: Company, ocr: OcrMode | None = None, *, shows_b
         raise UserError(f"{company.settings_file}: schedule: {error}") from error
     sail = SailResource(url=settings.engine.url)
     return dg.Definitions(
-        assets=dg.load_assets_from_modules([assets]),
+        assets=dg.load_assets_from_modules([assets], group_name="invoices"),
         asset_checks=dg.load_asset_checks_from_modules([checks]),
         jobs=[process_invoices],
         sensors=[inbox_sensor(company)],

@@ -68,7 +68,7 @@ def test_a_wrong_gold_value_fails_its_check_by_name(company, tmp_path):
     shutil.rmtree(copy.gold)
     copy.gold.mkdir()
     answer = {"document_id": "harrowgate-HF-20418.pdf", "invoice_id": "HF-20418", "gross": "1320.01"}
-    (copy.gold / "wrong.json").write_text(json.dumps([answer]))
+    (copy.gold / "wrong.json").write_text(json.dumps({"version": 1, "answers": [answer]}))
     assert command("run", copy.root).stderr == (
         "Check matches_gold failed: harrowgate-HF-20418.pdf part 1: gross is 1320.00, but gold has 1320.01\n"
     )

@@ -1,0 +1,36 @@
+"""A real `dagster dev`, in a real browser."""
+
+from playwright.sync_api import expect
+
+from invoice_assets.orchestration.steps import run_steps
+from invoice_assets.publishing.generations import current_generation
+from tests.companies import drop_invoice, statuses, wait_until
+from tests.network import assert_only_loopback, traced
+from tests.servers import web_command
+
+PATIENCE_MS = 120_000
+
+
+def test_materialize_all_shows_the_checks_and_a_dropped_file_needs_no_click(company, spark, browser, tmp_path):
+    drop_invoice(company, "a.pdf")
+    run_steps(company, spark)  # so that the sensor has nothing to do yet
+    page, requests = browser.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+
+    with web_command("dev", company, prefix=traced(tmp_path / "dev.trace")) as url:
+        page.goto(f"{url}/asset-groups")
+        page.get_by_role("button", name="Materialize all").click(timeout=PATIENCE_MS)
+        expect(page.get_by_text("Launched run").first).to_be_visible(timeout=PATIENCE_MS)
+        page.goto("about:blank")  # the live graph would keep a core busy
+        wait_until(lambda: current_generation(company).number == 2)
+
+        drop_invoice(company, "b.pdf", number="INV-2002", tax_rate=5)
+        wait_until(lambda: "b.pdf" in statuses(company))
+
+        page.goto(f"{url}/assets/po_reconciliation?view=checks")
+        for text in ("covers_every_input", "has_unique_keys", "Succeeded"):
+            expect(page.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
+
+    assert statuses(company) == {"a.pdf": "validated", "b.pdf": "validated"}
+    assert [request for request in requests if not request.removeprefix("blob:").startswith((url, "data:"))] == []
+    assert_only_loopback(tmp_path / "dev.trace")
