@@ -37,7 +37,7 @@ def pair_remainder(rows: pa.Table) -> pa.Table:
     records = rows.to_pylist()
     lines = sorted((row for row in records if row["line"] is not None), key=lambda row: row["line"])
     slots = sorted((row for row in records if row["line"] is None), key=lambda row: (row["po_id"], row["po_line"]))
-    fits = [Fit(line["line"], slot["slot"], score) for line in lines for slot in slots if (score := _score(line, slot))]
+    fits = [fit for line in lines for fit in _fits(line, slots)]
     chosen = _one_to_one(fits)
     # An item delivered in two lots is billed on two lines, so an exact fit may be shared.
     for fit in sorted(fits, key=lambda fit: -fit.score):
@@ -60,6 +60,12 @@ def likeness(first: str, second: str) -> float:
     if names == 0 or (names == 1 and len(unused) > len(shorter)):
         return 0.0
     return len(shorter) / len(longer)
+
+
+def _fits(line: Row, slots: list[Row]) -> list[Fit]:
+    """Where the item is ordered at the price billed, its order lines at other prices are no choice."""
+    scored = [(Fit(line["line"], slot["slot"], score), slot) for slot in slots if (score := _score(line, slot))]
+    return [fit for fit, slot in scored if fit.is_exact and _has_price(line, slot)] or [fit for fit, _ in scored]
 
 
 def _score(line: Row, slot: Row) -> float:

@@ -10,7 +10,6 @@ from invoice_assets.matching.invoice_rules import bad_row
 from invoice_assets.matching.pairing import LINE, MAY_BILL
 
 
-
 def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: DataFrame) -> DataFrame:
     bills = invoices.where("is_bill").select("entry", "party", "currency", "gross_minor", "net_minor", "po_required")
     unnamed = bills.where("po_required").join(citations.select("entry"), "entry", "anti")

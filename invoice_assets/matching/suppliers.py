@@ -234,8 +234,8 @@ def _candidates(senders: DataFrame, directory: DataFrame) -> DataFrame:
     )
     by_start = (
         senders.join(by_key, "sender", "anti")
-        .select("sender", *named(key="left(printed_name_key, 5)"))
-        .join(entries.select("listing", *named(key="left(name_key, 5)")), "key")
+        .select("sender", *named(key="left(printed_name_key, 3)"))
+        .join(entries.select("listing", *named(key="left(name_key, 3)")), "key")
     )
     return (
         stack(by_key, by_start).select("sender", "listing").distinct().join(senders, "sender").join(entries, "listing")
