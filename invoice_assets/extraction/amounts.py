@@ -3,17 +3,26 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
 from itertools import combinations
 
 from invoice_assets.extraction.breakdowns import Adjustment, Breakdown, adjustment_of
-from invoice_assets.extraction.currency_marks import marks_in, meanings
-from invoice_assets.extraction.figures import CHARGES, SUMS, Figure, find_figures
+from invoice_assets.extraction.captions import CHARGES, SUMS
+from invoice_assets.extraction.dual_currency import (
+    converted,
+    payable_in_other_currency,
+    split_by_currency,
+    unexplained_total,
+)
+from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.item_rows import ItemRows, find_item_rows
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.lines import ReadLine, read_lines
+from invoice_assets.extraction.table_body import find_entries
+from invoice_assets.extraction.table_headings import Header, find_headers
 from invoice_assets.extraction.totals import Totals, choose_totals
 from invoice_assets.model.invoice import Doubt, Evidence, Invoice, InvoiceLine, TaxLine
-from invoice_assets.model.totals import CENT, TOLERANCE, ZERO
+from invoice_assets.model.totals import CENT, TOLERANCE, ZERO, check_totals
 
 FIELDS = {
     "shipping": "shipping",
@@ -29,50 +38,58 @@ MOST_LINES_SEARCHED = 10
 class Amounts:
     invoice: Invoice
     """With only its amounts, lines, and their evidence and doubts."""
-    gross: Figure | None
-    is_negative: bool
-    """The total is printed with a minus, in brackets or with CR."""
+    headers: Sequence[Header]
     table: ItemRows
     lines: Sequence[ReadLine]
-    agreement: float
-    """How much of the arithmetic holds, for comparing two readings of one page."""
+    gross: Figure | None = None
+    adds_up: bool = False
+    is_negative: bool = False
+    """The total is printed with a minus, in brackets or with CR."""
     is_converted: bool = False
 
-    @property
+    @cached_property
     def table_rows(self) -> set[int]:
-        headers = {row for header in self.table.headers for row in range(header.first_row, header.last_row + 1)}
-        return headers | {row.index for line in self.lines for row in line.rows if row.index >= line.rows[0].index}
+        headers = {row for header in self.headers for row in range(header.first_row, header.last_row + 1)}
+        return headers | {row.index for line in self.lines for row in line.rows}
+
+    @property
+    def agreement(self) -> float:
+        """How much of the arithmetic holds, for comparing two readings of one page."""
+        totals = check_totals(self.invoice)
+        is_exact = totals.calculated is not None and totals.calculated == self.invoice.gross
+        checked = sum(read.is_checked for read in self.lines) / 10
+        return 3 * self.adds_up + 2 * self.table.adds_up + is_exact + (not self.invoice.doubts) + checked
 
 
 def read_amounts(sheet: Sheet) -> Amounts:
-    figures = find_figures(sheet)
-    table = find_item_rows(sheet, figures)
+    headers = find_headers(sheet)
+    entries = find_entries(sheet, headers)
+    table = find_item_rows(sheet, entries)
     lines = read_lines(sheet, table)
-    item_rows = {item.row.index for item in table.items}
-    figures = [figure for figure in figures if figure.row not in item_rows]
-    figures, foreign = _split_by_currency(figures)
-    is_negative = _make_positive(figures)
-    lines = [replace(read, line=negated_line(read.line)) for read in lines] if table.total < 0 else lines
-    line_sums = [abs(total) for total in (table.total, *table.other_sums) if table.adds_up or table.is_closed]
-    totals = choose_totals(figures, line_sums, bool(sheet.labelled("prices_include_tax")))
-    is_whole = table.adds_up or (table.is_closed and _is_regular(lines))
+    if table.total < 0:
+        lines = [replace(read, line=negated_line(read.line)) for read in lines]
     invoice = Invoice(
         lines=tuple(read.line for read in lines),
-        has_all_lines=is_whole,
+        has_all_lines=table.adds_up or (table.is_closed and _is_regular(lines)),
         evidence={f"lines.{number}": read.evidence for number, read in enumerate(lines, 1)},
     )
-    agreement = 2.0 * table.adds_up + sum(read.is_checked for read in lines) / max(len(lines), 1)
+    item_rows = {item.entry.row.index for item in table.items}
+    outside = [figure for entry in entries if entry.row.index not in item_rows for figure in entry.figures]
+    figures, foreign = split_by_currency(outside)
+    is_negative = _make_positive(figures)
+    line_sums = [abs(total) for total in (table.total, *table.other_totals) if table.adds_up or table.is_closed]
+    totals = choose_totals(figures, line_sums, bool(sheet.labelled("prices_include_tax")))
     if totals is None:
-        return Amounts(invoice, None, False, table, lines, agreement)
+        return Amounts(invoice, headers, table, lines)
     invoice = _with_totals(invoice, totals, figures, lines)
-    agreement += (
-        3 * totals.adds_up
-        + (totals.doubt is None)
-        + bool(totals.breakdown and totals.breakdown.total == totals.gross.value)
-    )
-    if payable := _payable_in_other_currency(sheet, totals, foreign):
-        return Amounts(_converted(invoice, payable), payable, is_negative, table, lines, agreement, is_converted=True)
-    return Amounts(invoice, totals.gross, is_negative, table, lines, agreement)
+    payable = payable_in_other_currency(totals, foreign)
+    if payable:
+        invoice = converted(sheet, invoice, payable, foreign)
+    elif doubt := unexplained_total(sheet, totals, foreign):
+        invoice = replace(invoice, doubts=(*invoice.doubts, doubt))
+    is_converted = payable is not None and invoice.gross != totals.gross.value
+    gross = payable if is_converted else totals.gross
+    return Amounts(invoice, headers, table, lines, gross, totals.adds_up, is_negative, is_converted)
 
 
 def _is_regular(lines: Sequence[ReadLine]) -> bool:
@@ -81,19 +98,6 @@ def _is_regular(lines: Sequence[ReadLine]) -> bool:
     return bool(lines) and (
         checked >= 0.6 * len(lines) or all(read.line.description and read.line.unit_price is None for read in lines)
     )
-
-
-def _currencies(figure: Figure) -> set[str]:
-    marks = [figure.number.mark] if figure.number.mark else marks_in(figure.caption)[:1]
-    return set(meanings()[marks[0]]) if marks else set()
-
-
-def _split_by_currency(figures: list[Figure]) -> tuple[list[Figure], list[Figure]]:
-    """Those in the currency of the first sum that names one, and the rest."""
-    sums = [figure for figure in figures if figure.roles & SUMS and not figure.is_prose]
-    main = next(filter(None, map(_currencies, sums)), None)
-    foreign = [figure for figure in figures if main and (named := _currencies(figure)) and named.isdisjoint(main)]
-    return [figure for figure in figures if figure not in foreign], foreign
 
 
 def _make_positive(figures: list[Figure]) -> bool:
@@ -229,43 +233,6 @@ def _payment(totals: Totals, figures: Sequence[Figure]) -> str | None:
         abs(gross - abs(f.value) - due.value) < TOLERANCE for f in figures if "withholding" in f.roles
     )
     return due.text if due and not is_withheld and gross - due.value >= 1 else None
-
-
-def _payable_in_other_currency(sheet: Sheet, totals: Totals, foreign: Sequence[Figure]) -> Figure | None:
-    """The amount to pay, where the page works in one currency and converts its total at a printed rate."""
-    if totals.due or not totals.gross.value:
-        return None
-    rates = [number.value for cell in sheet.cells for number in cell.numbers if number.decimals >= 2 and number.value]
-    for figure in foreign:
-        ratio = abs(figure.value) / totals.gross.value
-        if "due" in figure.roles and any(
-            abs(ratio / rate - 1) < Decimal("0.001") or abs(ratio * rate - 1) < Decimal("0.001") for rate in rates
-        ):
-            return figure
-    return None
-
-
-def _converted(invoice: Invoice, payable: Figure) -> Invoice:
-    """Lines stay as printed, so they no longer add up to the total."""
-    gross = abs(payable.value)
-    rate = gross / (invoice.gross or gross)
-    fields = [field for field in ("tax", *FIELDS.values()) if getattr(invoice, field) is not None]
-    values = {field: (getattr(invoice, field) * rate).quantize(CENT, ROUND_HALF_UP) for field in fields}
-    if invoice.subtotal is not None:
-        values["subtotal"] = (invoice.subtotal * rate).quantize(CENT, ROUND_HALF_UP)
-    evidence = {
-        field: Evidence(None, None, str(value), "Converted at the printed rate") for field, value in values.items()
-    }
-    evidence["gross"] = evidence["amount_due"] = payable.number.evidence("The total at the printed exchange rate")
-    return replace(
-        invoice,
-        **values,  # type: ignore[arg-type]
-        gross=gross,
-        amount_due=gross,
-        taxes=(),
-        has_all_lines=False,
-        evidence=invoice.evidence | evidence,
-    )
 
 
 def negated_line(line: InvoiceLine) -> InvoiceLine:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from invoice_assets.extraction.countries import is_country
 from invoice_assets.extraction.labelled_values import PUNCTUATION, is_caption
 from invoice_assets.extraction.layout import Cell, Sheet
 from invoice_assets.extraction.names import has_legal_form, looks_like_name, name_in
@@ -60,7 +61,7 @@ def _block(sheet: Sheet, cell: Cell, label: Label) -> Block:
             names.append((member, name_in(member.text.partition(":")[2])))
         elif not is_caption(member):
             names.append((member, name_in(member.text)))
-    names = [(member, name) for member, name in names if looks_like_name(name)]
+    names = [(member, name) for member, name in names if looks_like_name(name) and not is_country(name)]
     return Block(tuple(cells), tuple(sorted(names[:3], key=lambda named: not has_legal_form(named[1]))))
 
 

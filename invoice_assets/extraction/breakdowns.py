@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
-from invoice_assets.extraction.figures import CHARGES, SUMS, Figure
+from invoice_assets.extraction.captions import CHARGES, SUMS
+from invoice_assets.extraction.figures import Figure
 from invoice_assets.model.totals import TOLERANCE, ZERO
 
 MOST_ADJUSTMENTS = 6

@@ -15,11 +15,13 @@ STATES = (
     "|California|Texas|Florida|New York|Washington|Illinois|Ohio|Georgia|Virginia|Massachusetts|Colorado|Oregon"
 )
 PATTERNS = {
-    "US": re.compile(rf"[A-Za-z.][, ] ?(?:{STATES})[,.]? ?\d{{5}}(?:-\d{{4}})?(?!\d| [A-Z][a-z]{{3}}[^t])|\bF?EIN\b"),
+    "US": re.compile(
+        rf"[A-Za-z.][, ] ?(?:{STATES})[,.]? ?\d{{5}}(?:-\d{{4}})?(?!\d| [A-Z][a-z]{{3}}[^t])|\bF?EIN\b|\b(?i:zip code)"
+    ),
     "CA": re.compile(r"\b[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b|\bHST\b|\d{9} ?RT ?\d{4}"),
     "GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"),
     "AU": re.compile(r"\bA\.?B\.?N\b|\b(?:NSW|VIC|QLD|WA|SA|TAS|ACT|NT),? \d{4}\b"),
-    "IN": re.compile(r"\bGSTIN"),
+    "IN": re.compile(r"\bGSTIN|\b[CSI]GST\b"),
     "NZ": re.compile(r"\bNZBN\b"),
     "SG": re.compile(r"\bUEN\b|(?i:\bpte\.? ltd)"),
     "MY": re.compile(r"(?i:\bsdn\.? ?bhd)"),
@@ -74,3 +76,7 @@ def _cues(text: str) -> Iterator[str]:
         if code in known.currencies
         and code not in ("IN", "NO", "ID", "CN", "SI", "CA", "CO", "AR", "MA", "TN", "IL", "US", "TR", "RS")
     )
+
+
+def is_country(name: str) -> bool:
+    return squeezed(name) in countries().by_name

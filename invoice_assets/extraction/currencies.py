@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from invoice_assets.extraction.amounts import Amounts
 from invoice_assets.extraction.countries import countries
-from invoice_assets.extraction.currency_marks import marks_in, meanings
+from invoice_assets.extraction.currency_marks import RUPEES, marks_in, meanings
 from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.labelled_values import places_for
 from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.parties import Parties
 from invoice_assets.extraction.vocabulary import plain
 from invoice_assets.model.invoice import Evidence
 
@@ -16,8 +18,23 @@ NAMES = {
     "us dollar": "USD", "u.s. dollar": "USD", "united states dollar": "USD", "canadian dollar": "CAD",
     "australian dollar": "AUD", "new zealand dollar": "NZD", "singapore dollar": "SGD", "hong kong dollar": "HKD",
     "sterling": "GBP", "swiss franc": "CHF", "indian rupee": "INR", "pesos mexicanos": "MXN", "ringgit": "MYR",
+    "rupees": RUPEES,
 }  # fmt: skip
-CROWN_LANGUAGES = {"sv": "SEK", "da": "DKK", "no": "NOK", "is": "ISK"}
+LANGUAGE_CURRENCIES = {
+    "sv": "SEK",
+    "da": "DKK",
+    "no": "NOK",
+    "is": "ISK",
+    "pl": "PLN",
+    "cs": "CZK",
+    "fi": "EUR",
+    "nl": "EUR",
+    "de": "EUR",
+    "fr": "EUR",
+    "it": "EUR",
+}
+STATED = "Stated as the currency"
+IN_PASSING = "Named on the page"
 
 
 @dataclass(frozen=True)
@@ -34,54 +51,90 @@ class Cue:
     cell: Cell
     reason: str
 
+    @property
+    def is_in_passing(self) -> bool:
+        return self.reason == IN_PASSING
 
-def find_currency(sheet: Sheet, gross: Figure | None, country: str | None, buyer_country: str | None) -> Currency:
+
+def find_currency(sheet: Sheet, amounts: Amounts, parties: Parties) -> Currency:
     """Each cue narrows the one before, from the total's own mark outwards; the supplier's country comes last."""
-    cues = list(_cues(sheet, gross))
-    home = countries().currencies.get(country or "")
+    cues = [*_total_cues(sheet, amounts.gross), *_stated_cues(sheet, amounts.table_rows), *_amount_cues(sheet)]
+    cues += _passing_cues(sheet, amounts.table_rows - {header.last_row for header in amounts.headers})
+    home = countries().currencies.get(parties.supplier_country or "")
+    buyers = countries().currencies.get(parties.buyer_country or "")
+    guess = buyers or (LANGUAGE_CURRENCIES.get(sheet.languages[0]) if sheet.languages else None)
     if not cues:
-        return _unmarked(home, countries().currencies.get(buyer_country or ""))
+        return _unmarked(home, buyers, guess)
     first = cues[0]
-    for cue in cues:
-        if len(cue.codes) == 1 and cue.codes[0] in first.codes:
-            return Currency(cue.codes[0], cue.cell.evidence(cue.reason), doubt=_contradiction(cue, cues))
+    exact = next((cue for cue in cues if len(cue.codes) == 1 and cue.codes[0] in first.codes), None)
+    if exact:
+        doubt = None if amounts.is_converted else _contradiction(exact, cues, home)
+        return Currency(
+            exact.codes[0],
+            exact.cell.evidence(exact.reason),
+            first.codes if doubt and first is not exact else (),
+            doubt,
+        )
     if home in first.codes:
-        return Currency(home, first.cell.evidence(f"The supplier's country, {country}, settles the sign"))
-    by_language = CROWN_LANGUAGES.get(sheet.languages[0]) if sheet.languages and not home else None
-    if by_language in first.codes and by_language in ("SEK", "ISK"):
-        return Currency(by_language, first.cell.evidence("The language settles the sign"))
-    doubt = f"The sign may mean {', '.join(first.codes[:4])}{' or others' * (len(first.codes) > 4)}, and the page does not say"
-    return Currency(None, first.cell.evidence("A sign that several currencies share"), first.codes, doubt)
+        return Currency(
+            home, first.cell.evidence(f"The supplier's country, {parties.supplier_country}, settles the sign")
+        )
+    if home is None and guess in ("SEK", "ISK") and guess in first.codes and not buyers:
+        return Currency(guess, first.cell.evidence("The language settles the sign"))
+    doubt = f"The sign may mean {', '.join(first.codes[:3])} or another currency, and the page does not say which"
+    # The buyer's own address makes a guess worth showing, but settles nothing.
+    shown = guess if home is None and guess in first.codes else None
+    return Currency(shown, first.cell.evidence("A sign that several currencies share"), first.codes, doubt)
 
 
-def _unmarked(home: str | None, buyers: str | None) -> Currency:
+def _unmarked(home: str | None, buyers: str | None, guess: str | None) -> Currency:
     if home is None:
-        return Currency(None, doubt="The page names no currency")
+        evidence = Evidence(None, None, guess, "Guessed from the buyer's country or the language") if guess else None
+        return Currency(guess, evidence, doubt="The page names no currency")
     evidence = Evidence(None, None, home, "The page names no currency; this is that of the supplier's country")
     is_abroad = buyers is not None and buyers != home
     return Currency(home, evidence, doubt="The page names no currency, and the buyer is abroad" if is_abroad else None)
 
 
-def _contradiction(chosen: Cue, cues: list[Cue]) -> str | None:
-    """The page states one currency and prints the total in another, with no rate between them."""
-    stated = [cue for cue in cues if cue.reason == "Stated as the currency"]
-    if stated and all(chosen.codes[0] not in cue.codes for cue in stated):
-        return f"The page states {stated[0].codes[0]}, but the total is in {chosen.codes[0]}"
+def _contradiction(chosen: Cue, cues: list[Cue], home: str | None) -> str | None:
+    code = chosen.codes[0]
+    stated = [cue for cue in cues if cue.reason == STATED]
+    if stated and all(code not in cue.codes for cue in stated):
+        return f"The page states {stated[0].codes[0]}, but the total is in {code}"
+    readings = [mark for reading in chosen.cell.line.alternatives for mark in marks_in(reading)]
+    if code != home and any(code not in meanings()[mark] for mark in readings):
+        return "The currency's sign is hard to read"
+    if chosen.is_in_passing:
+        others = {home, *(cue.codes[0] for cue in cues if len(cue.codes) == 1)} - {code, None}
+        if chosen is not cues[0]:
+            others &= set(cues[0].codes)
+        if others and not (chosen.cell.concepts & {"amount_column", "price_column", "total", "gross", "due"}):
+            return f"The page mentions {code}, but the currency may be {min(map(str, others))}"
     return None
 
 
-def _cues(sheet: Sheet, gross: Figure | None) -> Iterator[Cue]:
-    if gross:
-        cell = gross.number.cell
-        for mark in filter(None, (gross.number.mark, *marks_in(gross.caption))):
-            yield Cue(meanings()[mark], cell, "Printed with the total")
-        for other in sheet.beside(cell):
-            if len(other.text) <= 4 and other.text in meanings() and other.text != "K":
-                yield Cue(meanings()[other.text], other, "Printed with the total")
+def _total_cues(sheet: Sheet, gross: Figure | None) -> Iterator[Cue]:
+    if gross is None:
+        return
+    cell = gross.number.cell
+    for mark in filter(None, (gross.number.mark, *marks_in(gross.caption))):
+        yield Cue(meanings()[mark], cell, "Printed with the total")
+    for other in sheet.beside(cell):
+        mark = other.text.strip("():. ")
+        if len(mark) > 1 or not mark.isalpha():
+            yield from [Cue(meanings()[mark], other, "Printed with the total")] if mark in meanings() else []
+
+
+def _stated_cues(sheet: Sheet, table_rows: set[int]) -> Iterator[Cue]:
     for cell, label in sheet.labelled("currency"):
-        for place in places_for(sheet, cell, label):
-            for mark in marks_in(place.cell.text[place.start :][:16])[:1]:
-                yield Cue(meanings()[mark], place.cell, "Stated as the currency")
+        for place in places_for(sheet, cell, label) if cell.row not in table_rows else ():
+            text = place.cell.text[place.start :][:26]
+            for codes in [*_named(text), *(meanings()[mark] for mark in marks_in(text))][:1]:
+                yield Cue(codes, place.cell, STATED)
+
+
+def _amount_cues(sheet: Sheet) -> Iterator[Cue]:
+    """Letters beside a whole number, as in "EUR 1200 pallet", count only in a cell of their own."""
     marked = [
         number
         for cell in sheet.cells
@@ -91,14 +144,17 @@ def _cues(sheet: Sheet, gross: Figure | None) -> Iterator[Cue]:
     for mark, _ in Counter(number.mark for number in marked).most_common():
         cell = next(number.cell for number in marked if number.mark == mark)
         yield Cue(meanings()[mark or ""], cell, "Printed with the amounts")
+
+
+def _passing_cues(sheet: Sheet, item_rows: set[int]) -> Iterator[Cue]:
     for cell in sheet.cells:
-        if cell.letters:
-            codes = [(code,) for name, code in NAMES.items() if name in plain(cell.text)]
-            is_short = cell.label_share > 0.3 or len(cell.text) < 8 or cell.text.lower() != cell.text.swapcase()
-            codes += [meanings()[mark] for mark in marks_in(cell.text) if is_short and _is_familiar(mark)]
-            yield from (Cue(named, cell, "Named on the page") for named in codes)
-        elif not cell.numbers:
-            yield from (Cue(meanings()[mark], cell, "Named on the page") for mark in marks_in(cell.text))
+        if cell.row not in item_rows and (cell.letters or not cell.numbers):
+            marked = [meanings()[mark] for mark in marks_in(cell.text) if _is_familiar(mark)]
+            yield from (Cue(codes, cell, IN_PASSING) for codes in (*_named(cell.text), *marked))
+
+
+def _named(text: str) -> list[tuple[str, ...]]:
+    return [tuple(codes.split()) for name, codes in NAMES.items() if name in plain(text)]
 
 
 def _is_familiar(mark: str) -> bool:

@@ -22,6 +22,8 @@ YEAR_LAST = re.compile(
 # Without separators these could be any number, so they count only where a label asks for a date.
 COMPACT = re.compile(r"(20\d\d) ?([01]\d) ?([0-3]\d)")
 SPACED = re.compile(r"([0-3]?\d) ([0-3]?\d) (20\d\d|\d\d)")
+# OCR takes a slash for a one.
+MISREAD = re.compile(r"([0-3]\d)[/1:|]([0-3]\d)[/1:|](20\d\d)")
 SHORTEST = 6
 
 
@@ -62,6 +64,8 @@ def bare_date(text: str, start: int) -> PrintedDate | None:
     printed = None
     if found := COMPACT.fullmatch(text, start):
         printed = _fixed(found, *found.groups())
+    elif found := MISREAD.fullmatch(text, start):
+        printed = _either(found, found[1], found[2], found[3], "/")
     elif found := SPACED.fullmatch(text, start):
         printed = _either(found, found[1], found[2], found[3], " ")
     return printed if printed and (printed.day_first or printed.month_first) else None

@@ -1,20 +1,20 @@
-"""The words of each line, which may wrap above and below the row that holds its amount."""
+"""An item's code and description, from the words in its rows."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from invoice_assets.extraction.item_rows import Item
-from invoice_assets.extraction.layout import Cell, Number, Row, Sheet, count_letters, overlap
+from invoice_assets.extraction.layout import Cell, Number, Row, count_letters, overlap
 from invoice_assets.extraction.row_arithmetic import standing_numbers
-from invoice_assets.extraction.table_headings import Header
+from invoice_assets.extraction.table_headings import Header, Heading
 
-LEADING_CODE = re.compile(r"\[([^\]]{2,30})\]\s*")
-ITEM_CODE = re.compile(r"(?=\S*\d)[\w./-]{3,}|[A-Z][A-Z./_-]{2,}")
-ENDS_TABLE = frozenset({"subtotal", "total", "gross", "net", "due", "carried", "title_filler", "pleasantry"})
-FARTHEST = 2.6
-"""In heights of text, between the middles of two rows of one item."""
+LEADING_CODE = re.compile(r"\[([^\]]{2,30})\]\s*|(\d{6,14}) (?=[^\W\d])")
+NUMBERED_CODE = re.compile(r"(?=\S*\d)[\w./-]{3,}")
+NOTE = re.compile(r"^[^:]{2,28}:|\d{6}")
+# A line that fills this share of its column was probably cut short by the column's edge.
+FULL_LINE = 0.85
 
 
 @dataclass(frozen=True)
@@ -25,91 +25,28 @@ class Fragment:
     cell: Cell
 
 
-def rows_of_items(sheet: Sheet, items: Sequence[Item]) -> list[list[Row]]:
-    """Each item's own row, with those around it that belong to it."""
-    groups = [[item.row] for item in items]
-    leading = _run(sheet, items[0], -1, _floor(items[0]))
-    trailing = _run(sheet, items[-1], 1, len(sheet.rows))
-    hangs_above = any(not _is_described(item) for item in items)
-    groups[0][:0] = leading[::-1] if not _is_described(items[0]) else []
-    groups[-1] += trailing
-    for index, (item, following) in enumerate(pairwise(items)):
-        if following.row.index - item.row.index < 2:
-            continue
-        below = _run(sheet, item, 1, following.row.index)
-        above = _run(sheet, following, -1, max(item.row.index, _floor(following)))[::-1]
-        if below and below == above:
-            cut = _cut([item.row, *below, following.row], hangs_above, _is_described(following))
-            below, above = below[:cut], below[cut:]
-        elif _is_described(following) and not (hangs_above or _is_tight(above, following.row)):
-            above = []
-        groups[index] += below
-        groups[index + 1][:0] = [row for row in above if row not in below]
-    if (
-        leading
-        and _is_described(items[0])
-        and (_is_tight(leading[::-1], items[0].row) and len(trailing) + len(groups[0]) > 1)
-    ):
-        groups[0][:0] = leading[::-1] if _continues(leading[0], items[0].row) else []
-    return groups
+class RowText(NamedTuple):
+    codes: list[Fragment]
+    words: list[Fragment]
 
 
-def _floor(item: Item) -> int:
-    return item.header.last_row if item.header else item.row.index - 2
-
-
-def _is_described(item: Item) -> bool:
-    return bool(fragments(item.row, item)[1])
-
-
-def _is_tight(above: list[Row], row: Row) -> bool:
-    return bool(above) and row.middle - above[-1].middle < 1.5 * row.height
-
-
-def _continues(above: Row, row: Row) -> bool:
-    return above.box.right - above.box.left > 110 and not any(
-        cell.labels and cell.opens_with(cell.labels[0]) for cell in above.cells
-    )
-
-
-def _run(sheet: Sheet, item: Item, step: int, stop: int) -> list[Row]:
-    rows: list[Row] = []
-    edge = item.row
-    for index in range(item.row.index + step, max(stop, -1), step):
-        row = sheet.rows[index]
-        is_far = row.page != edge.page or abs(row.middle - edge.middle) > FARTHEST * max(row.height, edge.height)
-        is_caption = any(cell.concepts & ENDS_TABLE and cell.label_share > 0.6 for cell in row.cells)
-        has_amount = any(
-            n.is_money and overlap(n.left, n.right, item.amount.left, item.amount.right) > 0 for n in row.numbers
-        )
-        if is_far or is_caption or has_amount:
-            break
-        rows.append(row)
-        edge = row
-    return rows
-
-
-def _cut(rows: list[Row], hangs_above: bool, is_next_described: bool) -> int:
-    """How many of the rows between two items belong to the first: up to the widest gap, or else all."""
-    gaps = [below.middle - above.middle for above, below in pairwise(rows)]
-    widest = max(range(len(gaps)), key=lambda index: gaps[index] + 0.3 * index)
-    if gaps[widest] > 1.12 * min(gaps) and (hangs_above or gaps[-1] < 1.15 * min(gaps)):
-        return widest if is_next_described else min(widest, len(gaps) - 2)
-    return len(gaps) - 1 if is_next_described else len(gaps) - 2
-
-
-def fragments(row: Row, item: Item) -> tuple[list[Fragment], list[Fragment]]:
+def fragments(row: Row, item: Item) -> RowText:
     """The row's text in the column of codes, and in that of descriptions."""
-    standing = standing_numbers(row, item.header)
-    codes, words = [], []
+    header = item.entry.header
+    standing = item.entry.numbers if row is item.entry.row else standing_numbers(row, header)
+    found = RowText([], [])
     for cell in row.cells:
-        for fragment in _split(cell, [number for number in standing if number.cell is cell], item.header):
-            kind = _column(fragment, item)
-            if kind == "code":
-                codes.append(fragment)
-            elif kind == "description":
-                words.append(fragment)
-    return codes, words
+        for fragment in _split(cell, [number for number in standing if number.cell is cell], header):
+            if fragment.left > item.amount.left or (cell.dates and count_letters(fragment.text) < 4):
+                continue
+            if column := _column(fragment, header):
+                (found.codes if column == "code" else found.words).append(fragment)
+    return found
+
+
+def own_words(item: Item) -> list[Fragment]:
+    """Those on the row of the amount, unless they are only a code."""
+    return [word for word in fragments(item.entry.row, item).words if not NUMBERED_CODE.fullmatch(word.text)]
 
 
 def _split(cell: Cell, numbers: list[Number], header: Header | None) -> list[Fragment]:
@@ -118,77 +55,70 @@ def _split(cell: Cell, numbers: list[Number], header: Header | None) -> list[Fra
         return []
     start = numbers[0].end if numbers and numbers[0].start == 0 else 0
     end = next((number.start for number in numbers if number.start > start), len(cell.text))
-    cuts = [start, end]
-    for heading in header.of_kind("description", "item") if header else ():
-        if cell.box.left < heading.left - 8 and cell.box.right > heading.left:
-            spaces = (index + 1 for index in range(start, end) if cell.text[index] == " ")
-            cuts[1:1] = [
-                index
-                for index in spaces
-                if abs(cell.extent(index, index + 1)[0] - heading.left) < 2.5
-                and cell.text[:index].count(" ") < 3
-                and any(map(str.isdigit, cell.text[:index]))
-            ][:1]
-    pieces = [(cell.text[left:right].strip(), cell.extent(left, right)) for left, right in pairwise(sorted(cuts))]
+    cuts = [start, *_column_start(cell, start, end, header), end]
+    pieces = [(cell.text[left:right].strip(), cell.extent(left, right)) for left, right in pairwise(cuts)]
     return [Fragment(text, *extent, cell) for text, extent in pieces if text]
 
 
-def _column(fragment: Fragment, item: Item) -> str | None:
-    header = item.header
+def _column_start(cell: Cell, start: int, end: int, header: Header | None) -> list[int]:
+    for heading in _described(header):
+        if cell.box.left < heading.left - 8 and cell.box.right > heading.left:
+            word_starts = [index + 1 for index in range(start, end) if cell.text[index] == " "][:2]
+            for index in word_starts:
+                is_after_code = any(map(str.isdigit, cell.text[:index]))
+                if is_after_code and abs(cell.extent(index, index + 1)[0] - heading.left) < 2.5:
+                    return [index]
+    return []
+
+
+def _described(header: Header | None) -> list[Heading]:
+    return (header.of_kind("description") or header.of_kind("item")) if header else []
+
+
+def _column(fragment: Fragment, header: Header | None) -> str | None:
     is_worded = count_letters(fragment.text) > 1
-    if fragment.left > item.amount.left or (fragment.cell.dates and count_letters(fragment.text) < 4):
-        return None
-    described = header and (header.of_kind("description") or header.of_kind("item"))
+    is_code = bool(NUMBERED_CODE.fullmatch(fragment.text))
+    described = _described(header)
     if header is None or not described:
-        is_code = ITEM_CODE.fullmatch(fragment.text) and any(map(str.isdigit, fragment.text))
         return "code" if is_code else "description" if is_worded and len(fragment.text) > 3 else None
-    if (
-        any(overlap(h.left, h.right, fragment.left, fragment.right) > 0 for h in described)
-        and fragment.left > described[0].left - 12
-    ):
+    is_under = any(overlap(heading.left, heading.right, fragment.left, fragment.right) > 0 for heading in described)
+    if is_under and fragment.left > described[0].left - 12:
         return "description"
     heading = header.over(fragment.left, min(fragment.right, fragment.left + 40))
-    if heading in described:
-        return "description" if is_worded else None
-    if heading.kind in ("code", "item") and (ITEM_CODE.fullmatch(fragment.text) or len(fragment.text) < 14):
-        return "code"
-    is_spanning = fragment.right > described[0].left and fragment.left < described[0].left
-    return (
-        "description"
-        if is_worded and (is_spanning or (heading.kind == "item" and fragment.cell.row == item.row.index))
-        else None
-    )
+    if heading.kind in ("code", "item") and heading not in described and (is_code or len(fragment.text) < 14):
+        return "code" if is_code or heading.kind == "code" or fragment.text.isupper() else "description"
+    return "description" if is_worded and (is_under or heading in described or heading.kind == "item") else None
 
 
 def describe(item: Item, rows: list[Row], right_edge: float) -> tuple[str | None, str | None]:
     """The item's code and its description. Notes under a description, as opposed to its wrapped end, are left out."""
-    found = [fragments(row, item) for row in rows]
-    codes = [
-        code
-        for row, (row_codes, _) in zip(rows, found, strict=True)
-        for code in row_codes
-        if row.index <= item.row.index
-    ]
+    codes: list[Fragment] = []
     kept: list[Fragment] = []
-    for row, (_, words) in zip(rows, found, strict=True):
-        is_needed = row.index <= item.row.index or not kept or (len(found) > 1 and rows[0] is not item.row)
+    is_centred = any(fragments(row, item).words for row in rows if row.index < item.entry.row.index)
+    rows_above = rows.index(item.entry.row)
+    for position, row in enumerate(rows):
+        row_codes, words = fragments(row, item)
+        codes += row_codes if position <= rows_above else []
+        if len(kept) == 1 and words and NUMBERED_CODE.fullmatch(kept[0].text):
+            codes.append(kept.pop())
+        is_needed = position <= rows_above * (1 + is_centred) or not kept
         if words and not is_needed and not _wraps(kept[-1], words[0], right_edge):
             break
         kept += words
+    if len(kept) > 1 and NUMBERED_CODE.fullmatch(kept[0].text):
+        codes.append(kept.pop(0))
     text = " ".join(fragment.text for fragment in kept)
-    code = codes[0].text if codes else None
-    if code is None and (bracketed := LEADING_CODE.match(text)):
-        code, text = bracketed[1], text[bracketed.end() :]
-    return code, text or None
+    if not codes and (leading := LEADING_CODE.match(text)):
+        return leading[1] or leading[2], text[leading.end() :]
+    return codes[0].text if codes else None, text or None
 
 
 def _wraps(before: Fragment, after: Fragment, right_edge: float) -> bool:
-    """The next word would not have fitted on the line before."""
-    if abs(after.cell.height - before.cell.height) > 0.12 * before.cell.height and not after.cell.is_ocr:
+    """The next word would not have fitted on the line before, or plainly goes on with its sentence."""
+    is_other_size = abs(after.cell.height - before.cell.height) > 0.08 * before.cell.height and not after.cell.is_ocr
+    if is_other_size or NOTE.search(after.text):
         return False
-    first_word = after.text.split()[0]
-    if first_word.endswith(":"):
-        return False
-    needed = (after.right - after.left) * (len(first_word) + 1) / len(after.text)
-    is_full = before.right + needed > before.left + 0.72 * (right_edge - before.left)
-    return is_full or after.text[0].islower() or before.text[-1] in ",-&/"
+    needed = (after.right - after.left) * (len(after.text.split()[0]) + 1) / len(after.text)
+    share = (before.right + needed - before.left) / max(right_edge - before.left, 1)
+    is_unfinished = before.text[-1] in ",-&/" or before.text.split()[-1] in ("and", "of", "for", "with", "to")
+    return share > FULL_LINE or is_unfinished or (after.text[0].islower() and share > 0.5)

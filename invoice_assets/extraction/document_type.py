@@ -14,6 +14,7 @@ TYPES: dict[str, DocumentType] = {
     "invoice_number": "invoice",
     "other_title": "other",
     "receipt_title": "other",
+    "proforma_title": "other",
 }
 # These name a document that an invoice refers to as often as they name the document itself.
 REFERENCES = frozenset({"order_number", "any_order_number", "delivery_number"})
@@ -69,10 +70,10 @@ def _score(sheet: Sheet, cell: Cell, label: Label, concept: str) -> float:
         score -= 0.8
     elif concept == "other_title" and not is_large and _is_field(sheet, cell, label):
         score -= 2.5
-    if concept.startswith("credit") or (
-        concept == "other_title" and any("invoice_title" in o.concepts for o in titled)
-    ):
+    if concept.startswith(("credit", "proforma")):
         score += 1.1  # the narrower name wins, as in "Invoice (pro forma)"
+    elif concept in ("other_title", "receipt_title") and "invoice_title" in cell.concepts and "/" in cell.text:
+        score -= 1.5  # "Delivery note / Invoice" is both
     return score
 
 

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from invoice_assets.extraction.dates import PrintedDate, bare_date
+from invoice_assets.extraction.dates import PrintedDate, bare_date, find_dates
 from invoice_assets.extraction.labelled_values import Found, Place, is_qualified, places_for, printed_label
 from invoice_assets.extraction.layout import Cell, Sheet, count_letters
 
 ISSUE_WEIGHTS = {"invoice_date": 10, "date": 7, "tax_point": 5}
 DUE_WEIGHTS = {"due_date": 10}
 OTHER_WEIGHTS = {"other_date": 10, "period": 10, "cited_number": 10, "order_number": 10, "delivery_number": 10}
+OWN_NUMBERS = frozenset({"invoice_number", "credit_number", "document_number", "number"})
+OTHER_NUMBERS = frozenset({"order_number", "any_order_number", "delivery_number", "buyer_reference", "cited_number"})
 UNLABELLED_SCORE = 3.0
 MONTH_FIRST_COUNTRIES = frozenset({"US", "PH", "PR"})
 EITHER_ORDER_COUNTRIES = frozenset({"CA"})
@@ -65,6 +67,8 @@ def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -
                 score = weight - place.cost - 0.01 * min(cell.row, 100) - 2 * (cell.page != sheet.cells[0].page)
                 if is_qualified(cell, label):
                     score -= 4.5 if concept == "date" else 1.5
+                if concept == "date" and _dates_something_else(sheet, cell, place):
+                    score -= 5
                 found.append(Dated(printed, place.cell, score, f"Labelled {printed_label(cell, label)}"))
                 break
     return found
@@ -77,7 +81,8 @@ def _date_at(place: Place) -> PrintedDate | None:
         if printed.end > place.start:
             between = cell.text[place.start : printed.start]
             return printed if count_letters(between) <= 12 and ":" not in between else None
-    return bare_date(cell.text, place.start)
+    others = (find_dates(reading) for reading in cell.line.alternatives)
+    return bare_date(cell.text, place.start) or next((dates[0] for dates in others if dates), None)
 
 
 def _unlabelled(sheet: Sheet, item_rows: set[int]) -> list[Dated]:
@@ -96,6 +101,13 @@ def _unlabelled(sheet: Sheet, item_rows: set[int]) -> list[Dated]:
             continue
         found.append(Dated(printed, cell, score, "The date in the heading"))
     return found
+
+
+def _dates_something_else(sheet: Sheet, caption: Cell, place: Place) -> bool:
+    """As in "Order no./Date", or at the head of a column in a list of amounts."""
+    is_listed = place.cost >= 1 and any(n.is_money for n in sheet.rows[place.cell.row].numbers)
+    has_number = any(c.concepts & OWN_NUMBERS for c in sheet.rows[caption.row].cells)
+    return bool(caption.concepts & OTHER_NUMBERS and place.cell is not caption) or (is_listed and not has_number)
 
 
 def _infer_order(
@@ -139,8 +151,13 @@ def _settle(dated: Dated | None, is_day_first: bool | None, currency: str | None
     if printed.is_ambiguous and is_day_first is None:
         doubt = f"{evidence.text} may be {printed.day_first} or {printed.month_first}"
         is_day_first = currency not in (None, "USD")
-    elif cell.is_ocr and cell.line.confidence < SURE_CONFIDENCE:
+    elif cell.is_cut_off or (cell.line.confidence < SURE_CONFIDENCE and _has_other_reading(cell, printed)):
         doubt = "The date is hard to read"
     preferred = printed.day_first if is_day_first else printed.month_first
     value = preferred or printed.day_first or printed.month_first
     return Found(value, evidence, doubt) if value else None
+
+
+def _has_other_reading(cell: Cell, printed: PrintedDate) -> bool:
+    others = [other for reading in cell.line.alternatives for other in find_dates(reading)[:1]]
+    return not cell.line.alternatives or any(other.day_first != printed.day_first for other in others)

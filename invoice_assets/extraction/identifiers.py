@@ -20,6 +20,8 @@ ORDER_WEIGHTS = {"order_number": 10, "any_order_number": 6, "buyer_reference": 5
 TRUSTED_SCORE = 5
 LEAST_SCORE = 1.5
 SURE_CONFIDENCE = 0.9
+LEAST_CONFIDENCE = 0.6
+NAMES_NUMBER = frozenset({"invoice_number", "credit_number", "document_number"})
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,20 @@ def _doubt(sheet: Sheet, best: Candidate, others: list[Candidate]) -> str | None
             return f"Both {best.value} and {other.value} are given as the number"
     if not best.cell.is_ocr or any(best.value in cell.text for cell in sheet.cells if cell is not best.cell):
         return None
-    for reading in best.cell.line.alternatives:
-        if squeezed(best.value) not in squeezed(reading):
+    return _misreading(best)
+
+
+def _misreading(number: Candidate) -> str | None:
+    """A line's confidence is that of its weakest character, which may be in the label rather than the number."""
+    line = number.cell.line
+    if number.cell.is_cut_off:
+        return "The number runs off the edge of the image"
+    for reading in line.alternatives:
+        if squeezed(number.value) not in squeezed(reading):
             return f'The number may also be read as "{reading}"'
-    return "The number is hard to read" if best.cell.line.confidence < SURE_CONFIDENCE else None
+    is_weak_elsewhere = bool(line.alternatives) and len(line.text) > len(number.value) + 3
+    least = LEAST_CONFIDENCE if is_weak_elsewhere else SURE_CONFIDENCE
+    return "The number is hard to read" if line.confidence < least else None
 
 
 def find_orders(sheet: Sheet, invoice_id: str | None) -> list[Candidate]:
@@ -87,39 +99,51 @@ def _candidates(
 ) -> Iterator[Candidate]:
     for concept, weight in weights.items():
         for cell, label in sheet.labelled(concept):
-            if _is_prefix_of_code(cell, label) or (concept == "number" and not cell.opens_with(label)):
+            if _is_prefix_of_code(cell, label) or (concept == "number" and not _stands_alone(sheet, cell, label)):
                 continue
-            coded = [(place, codes) for place in places_for(sheet, cell, label) if (codes := _codes(place))]
+            coded = [(place, codes) for place in places_for(sheet, cell, label) if (codes := _codes(place, concept))]
             if not coded:
                 continue
-            place, codes = min(coded, key=lambda pair: pair[0].cost + _leftover(pair[0], pair[1]))
-            score = weight - place.cost - _leftover(place, codes) * (place.cell is not cell)
-            if is_qualified(cell, label) and not in_prose:
+            place, codes = min(coded, key=lambda pair: pair[0].cost + _leftover(*pair))
+            score = weight - place.cost + _context(sheet, concept, cell, place, codes[0][1])
+            if place.cell is not cell or (len(codes[0][1]) < 3 and not in_prose):
+                score -= _leftover(place, codes)
+            if len(codes[0][1]) < 3 and "terms" in place.cell.concepts:
+                continue  # "Invoice, 30 days"
+            if is_qualified(cell, label) and not in_prose and not (concept.endswith("_title") and _is_heading(cell)):
                 score -= 2 if lists else 3.5
-            score += _context(sheet, concept, cell, place, codes[0][1])
             for start, code in codes if lists else codes[:1]:
                 yield Candidate(code, place.cell, start, score, printed_label(cell, label))
 
 
+def _stands_alone(sheet: Sheet, cell: Cell, label: Label) -> bool:
+    """A bare "No." is not the end of a longer caption that was read in two pieces."""
+    left = sheet.left_of(cell)
+    is_joined = left is not None and cell.box.left - left.box.right < cell.height and left.text[-1].isalpha()
+    return cell.opens_with(label) and not (is_joined and left and not left.concepts & {"invoice_title", "credit_title"})
+
+
+def _is_heading(cell: Cell) -> bool:
+    return len(cell.text) < 45 and not any(word.islower() for word in cell.text.split()[:3])
+
+
 def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: str) -> float:
     """What the surroundings add to a label that says little by itself."""
-    is_heading = len(sheet.rows[cell.row].cells) > 2 and "description_column" in _row_concepts(sheet, cell)
-    if is_heading and place.cell.row != cell.row:
-        return -6
+    row_concepts = {named for other in sheet.rows[cell.row].cells for named in other.concepts}
+    if place.cell.row != cell.row and {"description_column", "amount_column"} <= row_concepts:
+        return -6  # the heading of a column
     if concept in ("number", "reference") and INVOICE_PREFIX.match(code):
         return 3
     if concept == "number":
-        titles = [title for title, _ in sheet.labelled("invoice_title", "credit_title") if title.label_share > 0.7]
         if place.cell.text[place.start + len(code) :].strip(" ,.").istitle():
             return -4  # a house number
-        return 2 * any(title.page == cell.page and abs(title.middle - cell.middle) < 70 for title in titles) - 0.5
+        titles = [title for title, _ in sheet.labelled("invoice_title", "credit_title") if len(title.text) < 70]
+        is_near_title = any(title.page == cell.page and abs(title.middle - cell.middle) < 70 for title in titles)
+        is_near_date = any(abs(date.row - cell.row) <= 1 for date, _ in sheet.labelled("date", "invoice_date"))
+        return 1.5 if is_near_title or (titles and is_near_date) else -0.5
     if concept.endswith("_title") and place.cell is not cell:
         return -1.5 if len(code) > 2 and not _leftover(place, [(place.start, code)]) else -6
     return 0
-
-
-def _row_concepts(sheet: Sheet, cell: Cell) -> set[str]:
-    return {concept for other in sheet.rows[cell.row].cells for concept in other.concepts}
 
 
 def _is_prefix_of_code(cell: Cell, label: Label) -> bool:
@@ -129,11 +153,13 @@ def _is_prefix_of_code(cell: Cell, label: Label) -> bool:
     return is_joined and len(printed) <= 3 and printed.isalpha() and label.key not in ("no", "nr")
 
 
-def _codes(place: Place) -> list[tuple[int, str]]:
+def _codes(place: Place, concept: str) -> list[tuple[int, str]]:
     """The code that starts at the place, and any listed after it."""
     codes = []
     position = place.start
-    while code := _code_at(place.cell, position):
+    # Numbers such as 12/08/2026 are common, so straight after a plain label a code may look like a date.
+    may_look_dated = concept in NAMES_NUMBER and place.cost < 1
+    while code := _code_at(place.cell, position, may_look_dated):
         codes.append((position, code))
         separator = LIST_SEPARATOR.match(place.cell.text, position + len(code))
         if not separator:
@@ -142,31 +168,36 @@ def _codes(place: Place) -> list[tuple[int, str]]:
     return [(start, code) for start, code in codes if abs(len(code) - len(codes[0][1])) <= 2]
 
 
-def _code_at(cell: Cell, start: int) -> str | None:
+def _code_at(cell: Cell, start: int, may_look_dated: bool) -> str | None:
     found = CODE.match(cell.text, start)
-    if not found:
+    if not found or _is_amount(cell, start, found.end()):
         return None
     end = found.end()
-    if any(
-        printed.start <= start + 4
-        and printed.start < end <= printed.end
-        and not cell.text[start : printed.start].strip(" ").endswith(("-", "/"))
-        and (printed.start == start or cell.text[printed.start - 1] == " ")
-        for printed in cell.dates
-    ):
-        return None
-    for number in cell.numbers:
-        if number.start <= start < number.end and (
-            number.is_percent
-            or (number.decimals == 2 and len(found[0]) < 7)
-            or (number.mark and number.decimals)
-            or (number.end > end and number.decimals)
-        ):
+    for printed in cell.dates:
+        is_date = printed.start <= start and end <= printed.end
+        if is_date and not (may_look_dated and "/" in found[0] and end == printed.end):
             return None
+    if glued := next((label for label in cell.labels if label.end == end and _is_glued(cell, label)), None):
+        return cell.text[start : glued.start]
     more = MORE_CODE.match(cell.text, end)
     if more and not any(end <= printed.start < more.end() for printed in cell.dates):
         end = more.end()
     return cell.text[start:end]
+
+
+def _is_amount(cell: Cell, start: int, end: int) -> bool:
+    number = next((number for number in cell.numbers if number.start <= start < number.end), None)
+    if number is None or not (number.decimals or number.is_percent):
+        return False
+    return number.is_percent or bool(number.mark) or number.end > end or (number.decimals == 2 and end - start < 7)
+
+
+def _is_glued(cell: Cell, label: Label) -> bool:
+    """A word that follows the code without its space, as in "471102vom"."""
+    word = cell.text[label.start : label.end]
+    return (
+        len(word) > 2 and word.isalpha() and word[1:].islower() and cell.text[label.start - 1 : label.start].isdigit()
+    )
 
 
 def _leftover(place: Place, codes: list[tuple[int, str]]) -> float:

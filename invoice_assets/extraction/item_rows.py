@@ -1,218 +1,185 @@
 """Which rows are the invoice's lines, and which column holds their amounts: those that add up to a printed sum."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise
 
-from invoice_assets.extraction.figures import CHARGES, SUMS, Figure
-from invoice_assets.extraction.layout import Number, Row, Sheet, count_letters, overlap
-from invoice_assets.extraction.row_arithmetic import multiplies, standing_numbers
-from invoice_assets.extraction.table_headings import Header, find_headers
+from invoice_assets.extraction.captions import CHARGES, SUMS
+from invoice_assets.extraction.figures import Figure
+from invoice_assets.extraction.layout import Number, Sheet, overlap
+from invoice_assets.extraction.row_arithmetic import ONE, products
+from invoice_assets.extraction.table_body import Entry
 from invoice_assets.model.totals import TOLERANCE, ZERO
 
-CLOSING = SUMS | {"tax", "base", "paid", "previous", "withholding", "rounding", "not_money", "exchange_rate"}
+Span = tuple[float, float]
+NOT_AMOUNTS = frozenset({"tax", "quantity", "discount", "position", "code"})
+SAMPLE_ROWS = 8
+MOST_COLUMNS = 5
+MOST_TABLES = 3
+MOST_HEADLESS_STARTS = 8
+MOST_SUMS = 40
 
 
 @dataclass(frozen=True)
 class Item:
-    row: Row
+    entry: Entry
     amount: Number
-    header: Header | None
-
-
-@dataclass
-class Body:
-    """A row with figures under a table's header."""
-
-    row: Row
-    header: Header | None
-    numbers: list[Number]
-    kind: str
-    """`product` (quantity times price), `plain`, `charge`, `carried` or `sum`."""
 
 
 @dataclass(frozen=True)
 class ItemRows:
     items: tuple[Item, ...] = ()
+    total: Decimal = ZERO
     adds_up: bool = False
     is_closed: bool = False
-    """A sum follows the last item, and every row with figures before it gave an item."""
-    other_sums: tuple[Decimal, ...] = ()
+    """A sum follows the last item, and every row shaped like an item before it gave one."""
+    other_totals: tuple[Decimal, ...] = ()
     """Of the table's other columns of amounts, such as the gross beside the net."""
-    headers: Sequence[Header] = field(default=())
-
-    @property
-    def total(self) -> Decimal:
-        return sum((item.amount.value for item in self.items), ZERO)
+    score: float = 0.0
 
 
-def find_item_rows(sheet: Sheet, figures: Sequence[Figure]) -> ItemRows:
-    headers = find_headers(sheet)
-    by_row: dict[int, list[Figure]] = {}
-    for figure in figures:
-        by_row.setdefault(figure.row, []).append(figure)
-    choices: list[tuple[float, ItemRows]] = []
-    for start in range(min(len(headers), 3)):
-        choices += _choices(list(_body(sheet, headers[start:], by_row)), figures, headers)
-        if any(rows.adds_up for _, rows in choices):
+class PrintedSums:
+    """What the lines may add up to: a printed sum, or the net that a total, its tax and its charges imply."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.figures = [
+            figure
+            for entry in entries
+            for figure in entry.figures
+            if figure.roles and entry.kind not in ("product", "carried")
+            if figure.row_roles or entry.kind == "sum" or not entry.is_worded or entry.header is None
+        ][-MOST_SUMS:]
+
+    def has(self, total: Decimal, first_row: int, last_row: int, count: int) -> bool:
+        outside = [figure for figure in self.figures if not first_row <= figure.row <= last_row]
+        after = [figure for figure in outside if figure.row > last_row]
+        taxes = [abs(figure.value) for figure in after if "tax" in figure.roles]
+        charges = sum((_charge(figure) for figure in after if figure.roles & CHARGES), ZERO)
+        additions = {tax + charge for tax in (ZERO, sum(taxes, ZERO), *taxes) for charge in (ZERO, charges)}
+        slack = TOLERANCE / 2 + Decimal("0.005") * min(count, 20)
+        return bool(total) and any(
+            abs(abs(total) + addition - abs(figure.value)) < slack
+            for figure in outside
+            if figure.roles & SUMS or "base" in figure.roles
+            for addition in (additions if figure.roles & {"gross", "total", "due"} else (ZERO,))
+        )
+
+
+def _charge(figure: Figure) -> Decimal:
+    return -abs(figure.value) if "discount" in figure.roles else abs(figure.value)
+
+
+def find_item_rows(sheet: Sheet, entries: Sequence[Entry]) -> ItemRows:
+    sums = PrintedSums(entries)
+    body = [entry for entry in entries if entry.header and entry.numbers]
+    starts = [index for index, entry in enumerate(body) if index == 0 or entry.header is not body[index - 1].header]
+    choices: list[ItemRows] = []
+    for start in starts[:MOST_TABLES]:
+        choices += _choices(sheet, body[start:], sums)
+        if any(choice.adds_up for choice in choices):
             break
     else:
-        choices += _headless_choices(sheet, by_row, figures)
-    if not choices:
-        return ItemRows(headers=headers)
-    _, best = max(choices, key=lambda choice: choice[0])
-    others = [rows.total for _, rows in choices if rows.adds_up and rows.total != best.total]
-    return ItemRows(best.items, best.adds_up, best.is_closed, tuple(dict.fromkeys(others)), headers)
+        choices += _headless_choices(sheet, entries, sums)
+    best = max(choices, key=lambda choice: choice.score, default=ItemRows())
+    beside = [c.total for c in choices if c.adds_up and c.total != best.total and len(c.items) == len(best.items)]
+    return replace(best, other_totals=tuple(dict.fromkeys(beside)))
 
 
-def _body(sheet: Sheet, headers: Sequence[Header], by_row: dict[int, list[Figure]]) -> Iterator[Body]:
-    for header, following in pairwise([*headers, None]):
-        assert header is not None
-        end = following.first_row if following else len(sheet.rows)
-        for row in sheet.rows[header.last_row + 1 : end]:
-            # What stands above a repeated header is the page's own heading.
-            is_page_heading = following and row.page == sheet.rows[end].page != sheet.rows[header.last_row].page
-            numbers = standing_numbers(row, header)
-            if numbers and not (is_page_heading and end - row.index < 25 and not multiplies(numbers)):
-                yield Body(row, header, numbers, _kind(row, numbers, by_row.get(row.index, [])))
-
-
-def _kind(row: Row, numbers: list[Number], figures: list[Figure]) -> str:
-    worded = [cell for cell in row.cells if cell.letters > 1]
-    captions = [
-        cell
-        for cell in worded
-        if cell.label_share > 0.55
-        or (
-            cell.labels
-            and cell.opens_with(cell.labels[0])
-            and cell.labels[0].concepts & {*SUMS, "carried"}
-            and cell.label_share > 0.25
-        )
+def _headless_choices(sheet: Sheet, entries: Sequence[Entry], sums: PrintedSums) -> Iterator[ItemRows]:
+    """Without a header, rows are lines only if they add up to a sum or all multiply out. They may start anywhere."""
+    body = [
+        entry
+        for entry in entries
+        if entry.header is None and (entry.kind == "product" or any(number.is_money for number in entry.numbers))
     ]
-    roles = {role for f in figures for role in f.roles if any(cell.text[:4] in f.caption for cell in worded)}
-    if "carried" in roles:
-        return "carried"
-    if multiplies(numbers) and not (captions and roles & {"subtotal", "gross", "due"}):
-        return "product"
-    is_captioned = bool(captions) and (worded[-1] in captions or worded[0] in captions)
-    if roles & CLOSING and (
-        is_captioned or ("tax" in roles and any(n.is_percent for n in row.numbers) and len(numbers) < 3)
-    ):
-        return "sum"
-    return "charge" if roles & CHARGES and len(numbers) < 3 else "plain"
+    starts = [i for i, entry in enumerate(body) if entry.kind != "sum" and (i < 4 or body[i - 1].kind == "sum")]
+    for start in starts[:MOST_HEADLESS_STARTS]:
+        for choice in _choices(sheet, body[start:], sums):
+            if choice.adds_up or (choice.is_closed and all(item.entry.kind == "product" for item in choice.items)):
+                yield replace(choice, score=choice.score - 1)
 
 
-def _choices(body: list[Body], figures: Sequence[Figure], headers: Sequence[Header]) -> list[tuple[float, ItemRows]]:
-    choices = []
-    for left, right in _amount_columns(body):
-        for items, is_closed in _runs(body, left, right):
-            rows = ItemRows(items, _adds_up(items, figures), is_closed, (), headers)
-            choices.append((_score(rows), rows))
-    return choices
-
-
-def _amount_columns(body: list[Body]) -> list[tuple[float, float]]:
-    """The spans that the figures of the first few rows line up in."""
-    columns: list[tuple[float, float]] = []
+def _choices(sheet: Sheet, body: Sequence[Entry], sums: PrintedSums) -> Iterator[ItemRows]:
+    """For each column, the items down to the first sum, and down to each place where they add up."""
     opening = next((index for index, entry in enumerate(body) if entry.kind == "sum" and index), len(body))
-    for entry in body[: min(opening, 12)]:
-        for number in entry.numbers:
-            if number.is_percent:
-                continue
-            shared = next((span for span in columns if overlap(*span, number.left, number.right) > 0), None)
-            if shared:
-                columns.remove(shared)
-            columns.append(
-                (min(shared[0], number.left), max(shared[1], number.right)) if shared else (number.left, number.right)
-            )
-    return sorted(columns)[-5:]
+    expected = sum(entry.kind == "product" for entry in body[:opening])
+    for span in _amount_columns(body[:opening]):
+        has_closed = False
+        for items, total, end in _runs(sheet, body, span):
+            is_bare_sum = end is not None and len(items) > 1 and _is_bare_sum(end, span, total)
+            is_closed = is_bare_sum or (end is not None and end.kind == "sum")
+            adds_up = is_bare_sum or sums.has(total, items[0].entry.row.index, items[-1].entry.row.index, len(items))
+            if adds_up or (not has_closed and (is_closed or end is None)):
+                missed = max(expected - sum(item.entry.kind == "product" for item in items), 0)
+                rows = ItemRows(tuple(items), total, adds_up, is_closed and not missed)
+                yield replace(rows, score=_score(rows) - 12 * missed / max(expected, 1))
+            has_closed |= is_closed
+            if is_bare_sum:
+                break
 
 
-def _runs(body: list[Body], left: float, right: float) -> Iterator[tuple[tuple[Item, ...], bool]]:
-    """The items up to each place where the table might end. After a sum, only a row shaped like an item resumes it."""
+def _amount_columns(entries: Sequence[Entry]) -> list[Span]:
+    """The spans that the figures of the first few items line up in."""
+    sample = [entry for entry in entries if entry.kind == "product"] or entries
+    columns: list[Span] = []
+    for number in (number for entry in sample[:SAMPLE_ROWS] for number in entry.numbers if not number.is_percent):
+        left, right = number.left, number.right
+        if shared := next((span for span in columns if overlap(*span, left, right) > 0), None):
+            columns.remove(shared)
+            left, right = min(shared[0], left), max(shared[1], right)
+        columns.append((left, right))
+    return sorted(columns)[-MOST_COLUMNS:]
+
+
+def _number_in(entry: Entry, span: Span) -> Number | None:
+    amounts = (n for n in reversed(entry.numbers) if n.is_money or not (n.is_percent or n.cell.letters > 2))
+    return next((number for number in amounts if overlap(*span, number.left, number.right) > -2), None)
+
+
+def _is_bare_sum(entry: Entry, span: Span, total: Decimal) -> bool:
+    """Whatever its caption, a row that is no product and holds the sum of those above ends them."""
+    number = _number_in(entry, span)
+    return entry.kind == "plain" and number is not None and number.value == total != 0 and not entry.is_worded
+
+
+def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[list[Item], Decimal, Entry | None]]:
+    """The items and their total at each row that might end the table, with that row."""
     items: list[Item] = []
-    is_open, is_whole, yielded = True, True, 0
+    total, is_open, is_new = ZERO, True, False
     for entry in body:
-        amount = next(
-            (n for n in reversed(entry.numbers) if not n.is_percent and overlap(left, right, n.left, n.right) > -2),
-            None,
-        )
-        is_wordless = not any(cell.letters > 1 for cell in entry.row.cells)
-        is_bare_sum = is_wordless and len(items) > 1 and amount and amount.value == sum(i.amount.value for i in items)
-        ends = entry.kind == "sum" or is_bare_sum
-        if len(items) > yielded and (
-            ends or entry.kind == "charge" or (entry.kind == "plain" and len(entry.numbers) == 1 and len(items) < 60)
-        ):
-            yield tuple(items), bool(ends) and is_whole
-            yielded = len(items) if ends else yielded
-        if ends:
+        amount = _number_in(entry, span)
+        if is_new and entry.kind not in ("product", "carried") and (amount or entry.kind == "sum"):
+            yield items, total, entry
+            is_new = entry.kind != "sum"
+        if entry.kind == "sum":
             is_open = not items
-        elif amount is None:
-            is_whole &= entry.kind != "product" or not is_open
-        elif entry.kind == "product" or (entry.kind != "carried" and (is_open or _resumes(entry, items))):
-            items.append(Item(entry.row, amount, entry.header))
-            is_open = True
-            if 0 < amount.right - right < 12:
-                right = amount.right
-    if len(items) > yielded:
-        yield tuple(items), False
+        elif amount and entry.kind != "carried" and (is_open or _resumes(sheet, entry, items[0])):
+            items.append(Item(entry, amount))
+            total += amount.value
+            is_open = is_new = True
+            if abs(amount.right - span[1]) < 12:  # the column may drift down a photograph
+                span = (min(span[0], amount.left), amount.right)
+    if is_new:
+        yield items, total, None
 
 
-def _resumes(entry: Body, items: list[Item]) -> bool:
-    """A new section of a table without quantities starts where its descriptions do."""
-    is_aligned = abs(entry.row.box.left - items[0].row.box.left) < 3
-    return entry.kind == "plain" and is_aligned and count_letters(entry.row.text) > 3 and entry.numbers[-1].is_money
-
-
-def _adds_up(items: Sequence[Item], figures: Sequence[Figure]) -> bool:
-    """To a sum, or to the net that a total, its tax and its charges imply."""
-    total = abs(sum((item.amount.value for item in items), ZERO))
-    rows = {item.row.index for item in items}
-    slack = TOLERANCE / 2 + Decimal("0.005") * min(len(items), 20)
-    outside = [figure for figure in figures if figure.row not in rows and "carried" not in figure.roles]
-    after = [figure for figure in outside if figure.row > items[-1].row.index]
-    sums = [abs(f.value) for f in outside if f.roles & (SUMS | {"base"})] + [
-        abs(f.value) for f in after[:3] if not f.roles and len(items) > 1
-    ]
-    taxes = [abs(figure.value) for figure in after if "tax" in figure.roles]
-    charges = sum(-abs(f.value) if "discount" in f.roles else abs(f.value) for f in after if f.roles & CHARGES)
-    additions = {ZERO, sum(taxes, ZERO), *taxes}
-    return bool(total) and any(
-        abs(total + a + c - printed) < slack for printed in sums for a in additions for c in {0, charges}
-    )
+def _resumes(sheet: Sheet, entry: Entry, first: Item) -> bool:
+    """After a sum, only a product starts a new section, or a row that lines up with the first under a new heading."""
+    if entry.kind == "product":
+        return entry.is_worded
+    above = sheet.rows[entry.row.index - 1]
+    is_aligned = abs(entry.row.box.left - first.entry.row.box.left) < 3
+    return is_aligned and entry.is_worded and entry.numbers[-1].is_money and not any(n.is_money for n in above.numbers)
 
 
 def _score(rows: ItemRows) -> float:
-    items = rows.items
-    heading = items[0].header.over(items[0].amount.left, items[0].amount.right) if items[0].header else None
-    kind = heading.kind if heading else None
-    sample = [standing_numbers(item.row, item.header) for item in items[:6]]
-    products = sum(multiplies(numbers, item.amount) for numbers, item in zip(sample, items, strict=False)) / len(sample)
-    money = sum(item.amount.is_money for item in items) / len(items)
-    score = (
-        10 * rows.adds_up + 2 * (kind == "amount") - 6 * (kind in ("tax", "quantity", "discount", "position", "code"))
-    )
-    score += 3 * products + money + 1.5 * rows.is_closed + items[0].amount.right / 1000
-    # Of runs that add up, the longest has all the sections; of those that do not, the first sum ends the table.
-    return score + (0.5 if rows.adds_up else -0.01) * min(len(items), 1000) ** 0.5
-
-
-def _headless_choices(
-    sheet: Sheet, by_row: dict[int, list[Figure]], figures: Sequence[Figure]
-) -> list[tuple[float, ItemRows]]:
-    """Without a header, only rows that add up to a sum are lines. They may start anywhere above it."""
-    body = []
-    for row in sheet.rows:
-        numbers = standing_numbers(row, None)
-        if any(number.is_money for number in numbers) or multiplies(numbers):
-            body.append(Body(row, None, numbers, _kind(row, numbers, by_row.get(row.index, []))))
-    starts = [i for i, entry in enumerate(body) if entry.kind != "sum" and (i < 4 or body[i - 1].kind == "sum")]
-    choices = [choice for start in starts[:8] for choice in _choices(body[start:], figures, ())]
-    return [
-        (score - 1, rows)
-        for score, rows in choices
-        if rows.adds_up
-        or (rows.is_closed and all(multiplies(standing_numbers(i.row, None), i.amount) for i in rows.items))
-    ]
+    first, sample = rows.items[0], rows.items[:SAMPLE_ROWS]
+    header = first.entry.header
+    kind = header.over(first.amount.left, first.amount.right).kind if header else None
+    found = [next(products(item.entry.numbers, item.amount), None) for item in sample]
+    multiplied = sum(3 if product.factor <= ONE else 0.5 for product in found if product) / len(sample)
+    money = sum(item.amount.is_money for item in sample) / len(sample)
+    score = 10 * rows.adds_up + 1.5 * rows.is_closed + multiplied + money + first.amount.right / 1000
+    score += 1.5 * (kind == "amount") - 6 * (kind in NOT_AMOUNTS)
+    # Of the runs that add up, the longest has all the sections.
+    return score + 0.5 * rows.adds_up * len(rows.items) ** 0.5

@@ -1,10 +1,12 @@
 """Where a label's value may stand: after it, to its right or under it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.names import has_legal_form
 from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.model.invoice import Evidence
 
@@ -50,13 +52,17 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
 
 
 def is_caption(cell: Cell) -> bool:
-    """It opens with the label of a field, which is not merely the first letters of a code such as PO-123."""
+    """It opens with the label of a field, and is neither a code such as PO-123 nor a name such as Total Tools."""
     if cell.text.endswith(":") and cell.letters:
         return True
     if not cell.labels or not cell.opens_with(cell.labels[0]) or cell.labels[0].concepts.isdisjoint(FIELD_CONCEPTS):
         return False
     rest = cell.text[cell.labels[0].end :]
-    return ":" in rest or not any(map(str.isdigit, rest)) or (rest[0] in " ." and len(cell.labels[0].key) > 3)
+    if ":" in rest:
+        return True
+    if any(map(str.isdigit, rest)):
+        return rest[0] in " ." and len(cell.labels[0].key) > 3
+    return cell.label_share > 0.55 and not has_legal_form(cell.text)
 
 
 def is_qualified(cell: Cell, label: Label) -> bool:
@@ -76,6 +82,8 @@ def _skip_punctuation(text: str, start: int) -> int:
 def _skip_translation(cell: Cell, label: Label) -> int:
     """The end of "Rechnungsnr. / Invoice no.", given its first half."""
     end = label.end
+    if aside := re.match(r" ?\([^()]*\)", cell.text[end:]):
+        end += aside.end()
     for other in cell.labels:
         is_next = other.start >= end and not cell.text[end : other.start].strip(" ./(|-")
         is_code = cell.text[other.end : other.end + 2].lstrip("-/_")[:1].isdigit()

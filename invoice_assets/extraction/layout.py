@@ -42,6 +42,12 @@ class Cell:
     def is_ocr(self) -> bool:
         return self.line.source == "ocr"
 
+    @property
+    def is_cut_off(self) -> bool:
+        return self.is_ocr and (
+            self.box.left < 0.3 * self.height or self.view.width - self.box.right < 0.3 * self.height
+        )
+
     @cached_property
     def concepts(self) -> frozenset[str]:
         return frozenset().union(*(label.concepts for label in self.labels))

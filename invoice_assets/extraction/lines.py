@@ -1,15 +1,18 @@
 """The invoice's lines: code, description, quantity, price and amount."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from invoice_assets.extraction.descriptions import describe, fragments, rows_of_items
+from invoice_assets.extraction.descriptions import describe, fragments
+from invoice_assets.extraction.item_groups import rows_of_items
 from invoice_assets.extraction.item_rows import Item, ItemRows
 from invoice_assets.extraction.layout import Number, Row, Sheet
 from invoice_assets.extraction.row_arithmetic import ONE, Product, products, regrouped, standing_numbers
 from invoice_assets.model.invoice import Evidence, InvoiceLine
 
+LEADING_COUNT = re.compile(r"([1-9]\d{0,2}) ?[xX×] (?=[^\W\d])")
 PRICE_STEP = Decimal("0.000001")
 
 
@@ -26,31 +29,34 @@ class ReadLine:
 def read_lines(sheet: Sheet, table: ItemRows) -> list[ReadLine]:
     if not table.items:
         return []
-    groups = rows_of_items(sheet, table.items)
     right_edge = _description_edge(table.items[0])
+    groups = rows_of_items(sheet, table.items, right_edge)
     return [_read(item, rows, right_edge) for item, rows in zip(table.items, groups, strict=True)]
 
 
 def _description_edge(item: Item) -> float:
     """Where the next column starts."""
-    words = fragments(item.row, item)[1]
-    described = item.header.of_kind("description", "item") if item.header else []
-    start = described[-1].right if described else words[0].left if words else item.row.box.left
-    lefts = [number.left for number in standing_numbers(item.row, item.header)]
-    lefts += [heading.left for heading in item.header.headings] if item.header else []
+    words = fragments(item.entry.row, item)[1]
+    described = item.entry.header.of_kind("description", "item") if item.entry.header else []
+    start = described[-1].right if described else words[0].left if words else item.entry.row.box.left
+    lefts = [number.left for number in item.entry.numbers]
+    lefts += [heading.left for heading in item.entry.header.headings] if item.entry.header else []
     return min((left for left in lefts if left > start), default=item.amount.left)
 
 
 def _read(item: Item, rows: list[Row], right_edge: float) -> ReadLine:
-    numbers = standing_numbers(item.row, item.header)
+    numbers = item.entry.numbers
     product = _best_product(item, numbers)
     if product is None and len(rows) > 1:  # the figures may be staggered over the item's rows
-        near = [row for row in rows if abs(row.index - item.row.index) == 1]
-        numbers = [*numbers, *(number for row in near for number in standing_numbers(row, item.header))]
+        near = [row for row in rows if abs(row.index - item.entry.row.index) == 1]
+        numbers = [*numbers, *(number for row in near for number in standing_numbers(row, item.entry.header))]
         product = _best_product(item, numbers)
     amount = item.amount.value
     code, description = describe(item, rows, right_edge)
     quantity, price, net_amount, reason = _from_product(item, product) if product else _from_headings(item, numbers)
+    if quantity is None and description and (counted := LEADING_COUNT.match(description)):
+        quantity, description = Decimal(counted[1]), description[counted.end() :]
+        price = _tidy((amount / quantity).quantize(PRICE_STEP))
     if quantity is not None and price is not None and amount:
         quantity, price = abs(quantity).copy_sign(amount), abs(price)
     line = InvoiceLine(code, description, quantity, price, amount, net_amount)
@@ -62,7 +68,7 @@ def _read(item: Item, rows: list[Row], right_edge: float) -> ReadLine:
 
 
 def _kind(item: Item, number: Number) -> str | None:
-    return item.header.over(number.left, number.right).kind if item.header else None
+    return item.entry.header.over(number.left, number.right).kind if item.entry.header else None
 
 
 def _best_product(item: Item, numbers: Sequence[Number]) -> Product | None:

@@ -7,13 +7,13 @@ from invoice_assets.extraction.vocabulary import plain, squeezed
 LEGAL_FORM = re.compile(
     r"(?<![\w&])(?:(?i:\(?pty\)?\.? ?ltd|pvt\.? ?(?:ltd|limited)|pte\.? ?ltd|sdn\.? ?bhd|co\.?,? ?ltd|ltd|limited|ltda|llc|l\.l\.c|llp|plc"
     r"|inc|incorporated|corp|corporation|gmbh(?: ?& ?co\.? ?kg)?|mbh|ohg|gbr|sarl|s\.a\.r\.l|sasu|eurl|s\.a\.s|s\.?r\.?l|s\.p\.a"
-    r"|s\.n\.c|s\.l\.u|s\.l|s\.a\.? de c\.v|s\.a\.u|s\.a|b\.v|n\.v|v\.o\.f|bvba|sprl|lda|eireli|sp\.? ?z ?o\.? ?o|sp\. ?[jk]|s\.? ?r\.? ?o"
+    r"|s\.n\.c|s\.l\.[up]|s\.l|s\.a\.? de c\.v|s\.a\.u|s\.a|b\.v|n\.v|v\.o\.f|bvba|sprl|lda|eireli|sp\.? ?z ?[o0]\.? ?[o0]|sp\. ?[jk]|s\.? ?r\.? ?o"
     r"|a\.s|a/s|aps|oyj|kft|zrt|d\.o\.o|ehf|e\.k|e\.v|berhad|fze|fzco)|AG|KG|UG|SAS|SA|SpA|SL|BV|NV|AB|AS|ASA|Oy|OY|CC|SE|LP|Co|CO(?=\.|$)|Company|OÜ)"
     r"(?![\w-])\.?"
 )
 STREET = re.compile(
     r"\b(?:street|st|road|rd|avenue|ave|av|avda|lane|ln|drive|dr|blvd|boulevard|way|suite|floor|box|highway|rue|chemin|via"
-    r"|viale|piazza|calle|plaza|rua|ul|jalan|nagar|postfach|postbus)\b|(?:strasse|str|weg|platz|allee|straat|laan|gatan|vagen|vej|veien|gata|katu)\b"
+    r"|viale|piazza|calle|plaza|rua|ul|jalan|nagar|postfach|postbus)\b|(?:strasse|street|str|weg|platz|allee|straat|laan|gatan|vagen|vej|veien|gata|katu)\b"
 )
 CONTACT = re.compile(r"@|www\.|https?:|\d{3}[ ).-]+\d{3}|\d{4}")
 SEPARATORS = re.compile(r"\s*[|•·●▪–—]\s*|\s+[-*/]\s+")
@@ -74,3 +74,11 @@ def is_same_name(one: str, other: str) -> bool:
     from rapidfuzz.distance import OSA  # slow to import
 
     return OSA.distance(first, second) <= 1
+
+
+def is_sender_line(text: str) -> bool:
+    """A name and its whole address on one line, as above the window of an envelope."""
+    name = name_in(text)
+    rest = text.partition(name)[2].strip(" ,-|•·") if name else ""
+    has_postcode = re.search(r"\d \W{0,2}\s?(?:[A-Z]{1,2}-)?\d{4,5} [^\W\d]|, \d{4,5} [^\W\d]", rest)
+    return looks_like_name(name) and bool(has_postcode or looks_like_address(rest))

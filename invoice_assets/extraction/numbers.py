@@ -13,7 +13,7 @@ from invoice_assets.extraction.dates import find_dates
 DIGITS = re.compile(r"\d{1,3}(?: \d{3})+(?:[.,]\d{1,4})?(?![.,]?\d)|\d+(?:[.,'’]\d+)*|(?<![\w.,])\.\d\d(?!\d)")
 SEPARATOR = re.compile(r"[.,'’ ]")
 DECIMAL_MARK = re.compile(r"(?<![\d.,])\d+(?:[.,'’]\d{3})*([.,])\d\d(?![.,/-]?\d)|\d[.,]\d{3}([.,])\d")
-THOUSANDTHS_CURRENCY = re.compile(r"\b(?:KWD|BHD|OMR|JOD|TND|LYD|KD|BD)\b")
+THOUSANDTHS_CURRENCY = re.compile(r"\b(?:KWD|(?<!SDN )(?<!SDN\. )BHD|OMR|JOD|TND|LYD|KD|BD)\b")
 NO_CENTS = re.compile(r"[.,:][-–—=]{1,2}|/[-=]")
 MINUS_BEFORE = re.compile(r"(?:(?<![\w%])[-−–]|^\s*[-−–]\s|\(-\)\s?|:\s*[-−–]\s)$")
 MINUS_AFTER = re.compile(r"[-−–](?![\w-])| [-−–]$|\s?(?:CR|Cr|cr)\b\.?")
@@ -84,7 +84,10 @@ def _dress(text: str, start: int, end: int, value: Decimal, taken: int) -> Print
     decimals = -int(value.as_tuple().exponent)
     start, is_negative = _minus_before(text, start)
     mark, mark_start = mark_before(text, start)
-    if mark and mark_start >= taken:
+    is_code = (
+        mark is not None and mark.isalpha() and text[start - 1] != " " and text[start:end].isdigit() and len(mark) == 3
+    )
+    if mark and mark_start >= taken and not is_code:
         start, has_outer_minus = _minus_before(text, mark_start)
         is_negative |= has_outer_minus
     elif JOINED_BEFORE.search(text, max(0, start - 2), start) and decimals != 2:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from invoice_assets.extraction.accounts import find_ibans, find_supplier_tax_id
-from invoice_assets.extraction.amounts import Amounts, negated, read_amounts
+from invoice_assets.extraction.amounts import Amounts, negated
 from invoice_assets.extraction.currencies import find_currency
 from invoice_assets.extraction.document_type import find_document_type
 from invoice_assets.extraction.header_dates import find_billing_period, find_header_dates
@@ -19,6 +19,7 @@ from invoice_assets.extraction.identifiers import (
 from invoice_assets.extraction.labelled_values import Found
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.parties import find_parties
+from invoice_assets.extraction.second_readings import settle_amounts
 from invoice_assets.model.invoice import Buyer, DocumentType, Doubt, Invoice, InvoiceLine
 from invoice_assets.model.pages import Page
 
@@ -28,11 +29,11 @@ def read_invoice(pages: Sequence[Page], buyer: Buyer) -> Invoice:
     span = {"first_page": pages[0].view.number, "last_page": pages[-1].view.number}
     if not sheet.cells:
         return Invoice(**span, error="The document is blank")  # type: ignore[arg-type]
-    amounts = read_amounts(sheet)
+    sheet, amounts = settle_amounts(sheet)
     kind = _kind(sheet, amounts)
     is_credit = kind.value == "credit_note"
     parties = find_parties(sheet, amounts.table_rows, buyer)
-    currency = find_currency(sheet, amounts.gross, parties.supplier_country, parties.buyer_country)
+    currency = find_currency(sheet, amounts, parties)
     country = parties.supplier_country or parties.buyer_country
     invoice_date, due_date = find_header_dates(sheet, amounts.table_rows, country, currency.code)
     invoice_id = find_invoice_id(sheet, is_credit)
@@ -64,9 +65,7 @@ def read_invoice(pages: Sequence[Page], buyer: Buyer) -> Invoice:
         "cited_invoice_id": find_cited_invoice(sheet, number) if is_credit else None,
     }
     invoice = _with_fields(invoice, fields)
-    doubts = (
-        [Doubt("currency", currency.doubt)] if currency.doubt and not (amounts.is_converted and currency.code) else []
-    )
+    doubts = [Doubt("currency", currency.doubt)] if currency.doubt else []
     doubts += [] if parties.supplier else [Doubt("supplier_name", "The page does not name the supplier")]
     invoice = replace(
         invoice,
@@ -101,11 +100,11 @@ def _with_orders(amounts: Amounts, orders: Sequence[Candidate]) -> tuple[Invoice
     """Where an invoice bills several orders, a line belongs to the one on its own rows or else the last one above it."""
     if len({order.value for order in orders}) < 2 or not amounts.lines:
         return amounts.invoice.lines
-    header = amounts.table.items[0].header
+    header = amounts.table.items[0].entry.header
     inside = [order for order in orders if header and order.cell.row > header.first_row - 2]
     lines = []
     for line, item in zip(amounts.invoice.lines, amounts.table.items, strict=True):
-        above = [order.value for order in inside if order.cell.row <= item.row.index]
+        above = [order.value for order in inside if order.cell.row <= item.entry.row.index]
         lines.append(replace(line, po_id=above[-1] if above else None))
     return tuple(lines)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from invoice_assets.extraction.accounts import is_same_tax_id, tax_ids
 from invoice_assets.extraction.blocks import Block, labelled_blocks, lines_under
-from invoice_assets.extraction.countries import countries, likeliest_country
+from invoice_assets.extraction.countries import is_country, likeliest_country
 from invoice_assets.extraction.labelled_values import Found, is_caption
 from invoice_assets.extraction.layout import Cell, Sheet
 from invoice_assets.extraction.names import (
     has_legal_form,
     is_same_name,
+    is_sender_line,
     looks_like_address,
     looks_like_name,
     name_in,
@@ -24,7 +25,7 @@ BANK = re.compile(r"(?i)bank\b|\bban(?:que|co|ca)\b|sparkasse|amtsgericht")
 TITLES = frozenset({"invoice_title", "credit_title", "other_title", "receipt_title"})
 TRUSTED_SCORE = 3.0
 LEAST_SCORE = 1.0
-SURE_CONFIDENCE = 0.8
+SURE_CONFIDENCE = 0.6
 
 
 @dataclass
@@ -84,7 +85,7 @@ def _block_from(sheet: Sheet, cell: Cell) -> Block:
 def _mentions(sheet: Sheet, table_rows: set[int], recipients: list[Block]) -> list[Mention]:
     """Each name once, with the reasons of all the places that it is printed in; the likeliest supplier first."""
     recipient_cells = {cell for block in recipients for cell in block.cells}
-    recipient_keys = {name_key(name) for block in recipients for _, name in block.names[:1]}
+    recipient_names = [name for block in recipients for _, name in block.names[:1]]
     pages = {sheet.cells[0].page, sheet.cells[-1].page}
     cells = [c for c in sheet.cells if c.page in pages and c.row not in table_rows and c not in recipient_cells]
     printed = [mention for cell in cells if (mention := _mention(sheet, cell))]
@@ -107,11 +108,18 @@ def _mentions(sheet: Sheet, table_rows: set[int], recipients: list[Block]) -> li
             mention.reasons["it has a legal form"] = 2.5
         if any(_is_domain_of(domain, key) for domain in domains):
             mention.reasons["the web address matches it"] = 2.5
-        if key in recipient_keys:
+        if any(_is_same_entity(mention.name, name) for name in recipient_names):
             mention.reasons["the buyer's"] = -8
         if any(key != longer and longer.startswith(key) and has_legal_form(merged[longer].name) for longer in merged):
             mention.reasons["a short form"] = -2
     return sorted(merged.values(), key=lambda mention: -mention.score)
+
+
+def _is_same_entity(one: str, other: str) -> bool:
+    """Sister companies may differ only in their legal forms."""
+    if has_legal_form(one) and has_legal_form(other):
+        return squeezed(one).replace("limited", "ltd") == squeezed(other).replace("limited", "ltd")
+    return name_key(one) == name_key(other)
 
 
 def _is_domain_of(domain: str, key: str) -> bool:
@@ -134,7 +142,7 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
     )
     if not looks_like_name(name) or (is_label and not has_legal_form(name) and name == name_in(cell.text)):
         return None
-    if squeezed(name) in countries().by_name or (cell.dates and not has_legal_form(name)):
+    if is_country(name) or (cell.dates and not has_legal_form(name)):
         return None
     depth = cell.box.top / cell.view.height
     is_first_page = cell.page == sheet.cells[0].page
@@ -144,7 +152,7 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
     elif depth > 0.85:
         reasons["it is in the footer"] = 1.5
     under = lines_under(sheet, cell)
-    if looks_like_address(cell.text.partition(name)[2].strip(" ,-|•·")):
+    if is_sender_line(cell.text):
         reasons["it opens the sender's line"] = 2.5
     elif any(looks_like_address(line.text) for line in under[:2]):
         reasons["an address follows it"] = 1.2
@@ -153,6 +161,9 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
     above, left = sheet.over(cell, lines=1.2), sheet.left_of(cell)
     if above and looks_like_address(above.text) and len(above.text) < 35 and not has_legal_form(name):
         reasons["a town"] = -3
+    sender = sheet.over(cell, lines=3)
+    if sender and is_sender_line(sender.text) and depth < 0.35 and not is_same_name(name_in(sender.text), name):
+        reasons["the addressee"] = -3
     if left and is_caption(left) and cell.box.left - left.box.right < 120 and not any(map(str.isdigit, left.text)):
         reasons["another field's value"] = -2.5
     if BANK.search(name) or len(squeezed(name)) < 3:
@@ -183,7 +194,9 @@ def _doubt(best: Mention, others: list[Mention]) -> str | None:
             and name_key(other.name)[:5] != name_key(best.name)[:5]
         ):
             return f"The supplier may be {best.name} or {other.name}"
-    return "The supplier's name is hard to read" if best.cell.line.confidence < SURE_CONFIDENCE else None
+    is_confirmed = "the web address matches it" in best.reasons or "it is repeated" in best.reasons
+    is_unclear = best.cell.is_cut_off or (best.cell.line.confidence < SURE_CONFIDENCE and not is_confirmed)
+    return "The supplier's name is hard to read" if is_unclear else None
 
 
 def _addressees(sheet: Sheet, mentions: list[Mention], supplier: Mention | None) -> list[Block]:

@@ -6,7 +6,7 @@ from invoice_assets.extraction.layout import Cell, Row, Sheet, overlap
 from invoice_assets.extraction.vocabulary import Label
 
 # Where a heading has several concepts, the first of these decides: "Tax amount", "Price each", "Total quantity".
-KINDS = ("discount", "tax", "price", "quantity", "code", "amount", "description", "item", "position", "other")
+KINDS = ("discount", "tax", "price", "quantity", "description", "code", "amount", "item", "position", "other")
 NAMING = frozenset({"description", "item", "code", "quantity", "price"})
 
 
@@ -41,7 +41,8 @@ def find_headers(sheet: Sheet) -> list[Header]:
         band = _band(sheet, row, headers[-1].last_row if headers else -1)
         headings = _stack([heading for member in band for cell in member.cells for heading in _headings(cell)])
         kinds = {heading.kind for heading in headings} - {None, "other", "position"}
-        if len(kinds) >= 2 and kinds & NAMING and kinds & {"amount", "price"}:
+        is_tax_table = "tax" in kinds and not kinds & (NAMING - {"price", "code"})
+        if len(kinds) >= 2 and kinds & NAMING and kinds & {"amount", "price"} and not is_tax_table:
             headers.append(Header(band[0].index, band[-1].index, tuple(headings)))
     return headers
 
@@ -81,7 +82,8 @@ def _kind(labels: tuple[Label, ...]) -> str | None:
         named |= label.concepts
     if "price_column" in named and any(label.key.startswith(("totai", "gesamt")) for label in labels):
         return "amount"
-    return next((kind for kind in KINDS if f"{kind}_column" in named), None)
+    by_amount = "tax" if "tax" in named else "amount" if named & {"gross", "net", "total", "subtotal"} else None
+    return next((kind for kind in KINDS if f"{kind}_column" in named), by_amount)
 
 
 def _headings(cell: Cell) -> list[Heading]:

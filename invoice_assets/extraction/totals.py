@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from invoice_assets.extraction.breakdowns import ADJUSTING, Arithmetic, Breakdown, adjustment_of
-from invoice_assets.extraction.figures import CHARGES, SUMS, Figure
+from invoice_assets.extraction.captions import CHARGES, SUMS, TOTALS
+from invoice_assets.extraction.figures import Figure
 from invoice_assets.model.totals import TOLERANCE, ZERO
 
 PRIORS = {"gross": 3.0, "total": 2.5, "due": 2.2, "net": 0.2, "subtotal": 0.0}
 UNCAPTIONED_PRIOR = -0.5
 MOST_CANDIDATES = 16
+MOST_MOVES = 5
 SURE_CONFIDENCE = 0.97
 
 
@@ -31,7 +33,7 @@ def choose_totals(figures: Sequence[Figure], line_sums: Sequence[Decimal], says_
     explained = {figure: arithmetic.explain(figure) for figure in _candidates(figures)}
     explained = {f: b for f, b in explained.items() if f.roles & SUMS or (b and (b.taxes or b.net_figure is None))}
     if not explained:
-        return None
+        return _only_amount(figures)
     gross = max(explained, key=lambda figure: _score(figure, explained, figures, line_sums))
     breakdown = explained[gross]
     adds_up = breakdown is not None and _is_proof(breakdown, arithmetic)
@@ -45,6 +47,14 @@ def choose_totals(figures: Sequence[Figure], line_sums: Sequence[Decimal], says_
     reason = "The other figures add up to it" if adds_up else f'Labelled "{gross.caption}"'
     totals = Totals(gross, breakdown, adds_up, due, payments, reason, None)
     return replace(totals, doubt=_rival(totals, figures, line_sums) or _weakness(totals, repeats))
+
+
+def _only_amount(figures: Sequence[Figure]) -> Totals | None:
+    """A page with a single sum of money on it."""
+    marked = [figure for figure in figures if figure.number.is_money]
+    if len({figure.value for figure in marked}) != 1 or marked[0].roles or not marked[0].number.mark:
+        return None
+    return Totals(marked[0], None, False, None, (), "The only amount on the page", "Nothing is called the total")
 
 
 def _prior(figure: Figure) -> float:
@@ -73,7 +83,8 @@ def _score(
             abs(line_sum - amount) < TOLERANCE for line_sum in line_sums for amount in (breakdown.net, figure.value)
         )
         score -= 1.5 * any(adjustment.kind == "withholding" for adjustment in breakdown.adjustments)
-    if any(_leads_to(figure, other, figures) for other in explained if other.roles & {"gross", "total", "due"}):
+    printings = [other for other in explained if other.value == figure.value]
+    if any(_leads_to(same, later, figures) for same in printings for later in explained if later.roles & TOTALS):
         score -= 4
     return score + 1e-4 * figure.row * (figure.number.cell.page == figures[0].number.cell.page or -1)
 
@@ -132,23 +143,28 @@ def _whole_tax(taxes: list[Figure]) -> tuple[Figure, ...]:
 def _rival(totals: Totals, figures: Sequence[Figure], line_sums: Sequence[Decimal]) -> str | None:
     """Another figure that is called the total or the amount due, and that nothing on the page accounts for."""
     gross = totals.gross
-    accounted = {ZERO, gross.value, *line_sums}
+    accounted = {ZERO, *line_sums, *_balances(gross, figures)}
     if totals.breakdown:
         accounted |= {totals.breakdown.net, totals.breakdown.tax, gross.value - totals.breakdown.tax}
-    moves = [figure for figure in figures if figure.roles & {"paid", "previous", "withholding", *CHARGES}]
-    moves += [figure for figure in figures if not figure.roles and 0 < figure.row - gross.row < 8]
-    balances = {gross.value}
-    for move in list(dict.fromkeys(abs(figure.value) for figure in moves if figure.value))[:6]:
-        balances |= {balance + sign * move for balance in balances for sign in (1, -1)}
     for figure in figures:
-        is_total = figure.roles & {"gross", "due"} or (figure.roles == {"total"} and figure.number.is_money)
-        if not is_total or figure.is_prose or "tax" in figure.roles:
+        is_total = figure.roles & TOTALS and "tax" not in figure.roles and not figure.is_prose
+        if not is_total or (gross.number.is_money and not figure.number.is_money):
             continue
         is_part = totals.adds_up and abs(figure.value) < abs(gross.value) and "due" not in figure.roles
-        is_part &= figure.roles == {"total"} or figure.row < gross.row
-        if not is_part and all(abs(abs(figure.value) - abs(known)) >= TOLERANCE for known in accounted | balances):
+        is_part &= figure.roles == {"total"} or figure.row < gross.row or not figure.row_roles
+        if not is_part and all(abs(abs(figure.value) - abs(known)) >= TOLERANCE for known in accounted):
             return f'The page gives both "{gross.text}" and "{figure.text}"'
     return None
+
+
+def _balances(gross: Figure, figures: Sequence[Figure]) -> set[Decimal]:
+    """What the total may become with payments, earlier balances and whatever is printed just after it."""
+    named = [figure for figure in figures if figure.roles & {"paid", "previous", "withholding"}]
+    after = [f for f in figures if 0 < f.row - gross.row < 8 and not f.row_roles & TOTALS and "due" not in f.roles]
+    balances = {gross.value}
+    for move in list(dict.fromkeys(abs(figure.value) for figure in (*named, *after) if figure.value))[:MOST_MOVES]:
+        balances |= {balance + sign * move for balance in balances for sign in (1, -1)}
+    return balances
 
 
 def _weakness(totals: Totals, repeats: int) -> str | None:
@@ -156,6 +172,8 @@ def _weakness(totals: Totals, repeats: int) -> str | None:
     cell = gross.number.cell
     if not gross.value:
         return "The total is zero"
+    if cell.is_cut_off:
+        return "The total runs off the edge of the image"
     if not gross.roles & {"gross", "total", "due"} and not (
         totals.adds_up and totals.breakdown and totals.breakdown.taxes
     ):

@@ -15,6 +15,7 @@ TOKEN = re.compile(r"[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W\d_]))|\d+|[#&°№
 CHOICE = re.compile(r"\{(.*?)\}")
 UNDECOMPOSED = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "°": "o"})
 LOOKALIKES = str.maketrans({"l": "i", "1": "i", "0": "o", " ": None})
+SUM_CONCEPTS = frozenset({"total", "net", "gross", "tax"})
 MOST_TOKENS = 7
 SHORTEST_WITH_DIGIT = 5
 SHORTEST_WITH_SLIP = 6
@@ -99,6 +100,8 @@ def _longest_label(text: str, tokens: list[tuple[int, int, str]], languages: fro
         if key not in meanings or (len(key) < SHORTEST_WITH_DIGIT and any(map(str.isdigit, text[start:end]))):
             continue
         if concepts := _concepts(key, languages):
+            if longest and all(concept.endswith("_column") for concept in concepts):
+                concepts |= longest.concepts & SUM_CONCEPTS  # "Total amt" heads a column, and is a total too
             longest = Label(start, end, key, concepts)
     return longest
 

@@ -1,0 +1,74 @@
+"""Invoices that print their figures in two currencies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from invoice_assets.extraction.captions import SUMS, TOTALS
+from invoice_assets.extraction.currency_marks import marks_in, meanings
+from invoice_assets.extraction.figures import Figure
+from invoice_assets.extraction.layout import Sheet
+from invoice_assets.extraction.totals import Totals
+from invoice_assets.model.invoice import Doubt, Evidence, Invoice
+from invoice_assets.model.totals import CENT, ZERO
+
+CONVERTED_FIELDS = ("subtotal", "shipping", "fees", "discount", "tax", "rounding", "withholding")
+RATE_PRECISION = Decimal("0.001")
+
+
+def split_by_currency(figures: list[Figure]) -> tuple[list[Figure], list[Figure]]:
+    """Those in the currency that most sums are in, or else the first, and the rest."""
+    named = [codes for f in figures if f.roles & SUMS and not f.is_prose and (codes := _currencies(f))]
+    main = max(named, key=named.count, default=None)
+    foreign = [figure for figure in figures if main and (codes := _currencies(figure)) and codes.isdisjoint(main)]
+    return [figure for figure in figures if figure not in foreign], foreign
+
+
+def _currencies(figure: Figure) -> set[str]:
+    marks = [figure.number.mark] if figure.number.mark else marks_in(figure.caption)[:1]
+    is_unsure = marks and any(marks[0] not in reading for reading in figure.number.cell.line.alternatives)
+    return set(meanings()[marks[0]]) if marks and not is_unsure else set()
+
+
+def unexplained_total(sheet: Sheet, totals: Totals, foreign: Sequence[Figure]) -> Doubt | None:
+    """A total in a second currency, where no other figure confirms the first and no rate links the two."""
+    for figure in foreign:
+        if figure.roles & TOTALS and figure.value and totals.gross.value and not figure.is_prose:
+            is_confirmed = totals.adds_up and totals.breakdown is not None and bool(totals.breakdown.taxes)
+            if not is_confirmed and not _is_printed(sheet, abs(figure.value) / totals.gross.value):
+                return Doubt("gross", f'The page gives both "{totals.gross.text}" and "{figure.text}"')
+    return None
+
+
+def payable_in_other_currency(totals: Totals, foreign: Sequence[Figure]) -> Figure | None:
+    """An equivalent that is only for information, as for the tax office, is not called the amount to pay."""
+    if totals.due or not totals.gross.value:
+        return None
+    return next((figure for figure in foreign if "due" in figure.roles and figure.value), None)
+
+
+def converted(sheet: Sheet, invoice: Invoice, payable: Figure, foreign: Sequence[Figure]) -> Invoice:
+    """Lines stay as printed, so they no longer add up to the total."""
+    gross = abs(payable.value)
+    added_tax = ZERO if invoice.tax else sum((abs(f.value) for f in foreign if f.roles == {"tax"}), ZERO)
+    rate = (gross - added_tax) / (invoice.gross or gross)
+    if not _is_printed(sheet, rate):
+        doubt = Doubt("gross", f'The total is {invoice.gross}, but the page also gives "{payable.text}"')
+        return replace(invoice, doubts=(*invoice.doubts, doubt))
+    amounts = {field: amount for field in CONVERTED_FIELDS if (amount := getattr(invoice, field)) is not None}
+    values = {field: (amount * rate).quantize(CENT, ROUND_HALF_UP) for field, amount in amounts.items()}
+    values |= {"tax": added_tax} if added_tax else {}
+    evidence = {
+        name: Evidence(None, None, str(value), "At the printed exchange rate") for name, value in values.items()
+    }
+    for field in ("gross", "amount_due"):
+        values[field], evidence[field] = gross, payable.number.evidence("The total at the printed exchange rate")
+    changes: dict[str, Any] = values | {"taxes": (), "has_all_lines": False, "evidence": invoice.evidence | evidence}
+    return replace(invoice, **changes)
+
+
+def _is_printed(sheet: Sheet, rate: Decimal) -> bool:
+    """Either way round."""
+    printed = [number.value for cell in sheet.cells for number in cell.numbers if number.decimals > 1 and number.value]
+    return any(min(abs(rate / value - 1), abs(rate * value - 1)) < RATE_PRECISION for value in printed)
