@@ -4,7 +4,8 @@ import re
 import threading
 from collections import Counter
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING
+
+import pyarrow as pa
 
 from invoice_assets.model.schema import Table
 from invoice_assets.model.settings import QuestionSettings
@@ -13,8 +14,6 @@ from invoice_assets.questions.answer import Answer, Refusal
 from invoice_assets.questions.guard import check_query
 from invoice_assets.questions.sail_process import SailProcess
 
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 MAX_MESSAGE_CHARACTERS = 600
 
@@ -84,14 +83,14 @@ class _Engine:
             frame.createOrReplaceTempView(table.name)
             self._views[table.name] = version
 
-    def collect(self, sql: str, row_limit: int, seconds: float) -> "pa.Table":
+    def collect(self, sql: str, row_limit: int, seconds: float) -> pa.Table:
         from pyspark.errors import PySparkException
 
         timer = threading.Timer(seconds, self._stop_late_query)
         timer.start()
         try:
             return self._spark.sql(sql).limit(row_limit).toArrow()
-        except PySparkException as error:
+        except (PySparkException, pa.ArrowException) as error:
             if self._is_late:
                 reason = f"The query was stopped after {seconds:g} s: seconds in [questions] of settings.toml."
                 raise Refusal(reason) from error

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import textwrap
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -57,3 +58,18 @@ def _text_column(name: str, values: list[Any]) -> list[str]:
     is_numeric = any(type(value) in (int, float, Decimal) for value in values)
     align = str.rjust if is_numeric else str.ljust
     return [align(cell, width) for cell in (heading, "-" * width, *cells)]
+
+
+def answer_fields(answer: Answer) -> dict[str, Any]:
+    names = ("reading", "sql", "rows", "refused", "suggestions", "is_cut", "model")
+    return {name: json_value(getattr(answer, name)) for name in names}
+
+
+def answer_text(answer: Answer) -> str:
+    if answer.refused:
+        suggestions = (f"  {printable(question)}" for question in answer.suggestions)
+        return "\n".join((f"Not answered. {printable(answer.refused)}", "", "You could ask:", *suggestions))
+    sql = "\n".join(f"  {printable(line)}" for line in (answer.sql or "").split("\n"))
+    notices = [cut_notice(answer)] if answer.is_cut else []
+    reading = textwrap.fill(f"Read as: {printable(answer.reading or '')}", 100, break_on_hyphens=False)
+    return "\n\n".join((text_table(answer), *notices, reading, f"SQL:\n{sql}"))

@@ -75,7 +75,7 @@ class Rows(list):
         return self._summary(max, field, by, None, False)
 
     def least(self, field="gross", by=None):
-        return self._summary(min, field, by, None, False)
+        return self.having(document_type="invoice")._summary(min, field, by, None, False)
 
     def top(self, count, field="gross", lowest=False):
         return self._summary(sum, field, "invoice_id", count, lowest)

@@ -1,0 +1,113 @@
+"""Rules for the numbers that a question asks for."""
+
+from typing import Any
+
+from invoice_assets.questions.answer import Refusal
+from invoice_assets.questions.query import Figure, Subject
+from invoice_assets.questions.terms import Term, Terms, unplaced
+from invoice_assets.questions.thresholds import ROWS
+
+FIGURE_WORDS = f"count|aggregate|measure|money|due|{ROWS}"
+ROW_NAMES = {"invoices": "invoice", "lines": "line", "documents": "document", "orders": "order"}
+AMOUNTS = {"invoices": "gross", "lines": "net", "documents": "gross", "orders": "ordered"}
+ORDER_AMOUNTS = {"owed": "remaining", "billed": "billed", "spend": "billed", "paid": "billed"}
+
+
+def read_figures(terms: Terms, subject: Subject, default: str, has_groups: bool) -> tuple[Figure, ...]:
+    """Takes the words for them. `default` is the aggregate where the question names no figure at all."""
+    clauses = _clauses(terms)
+    if not clauses:
+        if not has_groups and not terms.all("share") and subject in ("invoices", "documents"):
+            raise Refusal("The question does not say what to work out, such as a total, an average or a count.")
+        terms.take(ROWS)
+        return (_figure(default, None, subject, []),)
+    figures: list[Figure] = []
+    aggregate = None
+    shared = _measure(clauses[-1])
+    for clause in clauses:
+        is_amount_alone = not _aggregate(clause) and not _measure(clause)
+        aggregate = _aggregate(clause) or (None if is_amount_alone or aggregate == "count" else aggregate)
+        has_own = any(word.fits("money|dimension") for word in clause)
+        measure = _measure(clause) or (None if has_own else shared)
+        figures += _figures(aggregate, measure, subject, clause, default)
+    terms.take(f"{FIGURE_WORDS}|and")
+    return tuple(dict.fromkeys(figures))
+
+
+def _clauses(terms: Terms) -> list[list[Term]]:
+    """ "The average tax and shipping" has two. Commas divide only a list that ends in "and"."""
+    links = terms.all("and")
+    is_list = any(link.value == "" for link in links)
+    if alternatives := [link for link in links if link.value == "or"]:
+        raise unplaced(*alternatives)
+    clauses: list[list[Term]] = [[]]
+    for term in terms:
+        if term.kind == "and" and is_list:
+            clauses.append([])
+        elif term.fits(FIGURE_WORDS):
+            clauses[-1].append(term)
+    return [
+        clause
+        for clause in clauses
+        if any(not word.fits(f"{ROWS}|money:billed") for word in clause)
+        or (
+            len(clauses) == 1
+            and any(word.fits("money:billed") for word in clause)
+            and not any(word.fits(ROWS) for word in clause)
+        )
+    ]
+
+
+def _aggregate(clause: list[Term]) -> str | None:
+    """ "Total" gives way to another, as in "the average total"."""
+    words = [word for word in clause if word.fits("aggregate|count")]
+    named = {"count" if word.kind == "count" else word.value for word in words}
+    if len(named - {"sum"}) > 1:
+        raise unplaced(*words)
+    return min(named - {"sum"} or named, default=None)
+
+
+def _measure(clause: list[Term]) -> str | None:
+    words = [word for word in clause if word.kind == "measure"]
+    named = {word.value for word in words}
+    if named == {"net", "gross_less_tax"}:
+        return "net"
+    if len(named) > 1:
+        raise unplaced(*words)
+    return min(named, default=None)
+
+
+def _figures(
+    aggregate: str | None, measure: str | None, subject: Subject, clause: list[Term], default: str
+) -> list[Figure]:
+    if aggregate == "count":
+        if others := [word for word in clause if word.fits("measure|money|due") and not word.fits("money:billed")]:
+            raise unplaced(*others)
+    elif measure == "unit_price" and aggregate in (None, "sum"):
+        aggregate = default if default in ("min", "max") else "average"
+    elif measure == "gross_less_tax" and subject == "invoices":
+        # People mean either, and they differ by any shipping that is outside the subtotal.
+        return [_figure(aggregate or "sum", each, subject, clause) for each in ("gross_less_tax", "net")]
+    elif (
+        [word.kind for word in clause] == ["aggregate", "dimension"]
+        and aggregate == "sum"
+        and clause[1].is_plural
+        and not clause[1].lead
+    ):
+        # "Total invoices" is a count to some people and an amount to others.
+        return [_figure(each, None, subject, clause) for each in ("sum", "count")]
+    return [_figure(aggregate or "sum", measure, subject, clause)]
+
+
+def _figure(aggregate: Any, measure: Any, subject: Subject, clause: list[Term]) -> Figure:
+    if aggregate == "count":
+        counted = {word.value for word in clause if word.kind == "count"} - {""}
+        if len(counted) > 1:
+            raise unplaced(*clause)
+        noun: Any = min(counted, default="invoice" if subject == "lines" else ROW_NAMES[subject])
+        return Figure("count", "document" if subject == "documents" and noun == "invoice" else noun)
+    if subject == "lines" and measure == "gross_less_tax":
+        measure = "net"
+    if subject == "orders" and not measure:
+        measure = next((ORDER_AMOUNTS[word.value] for word in clause if word.value in ORDER_AMOUNTS), None)
+    return Figure(aggregate, measure or AMOUNTS[subject])

@@ -1,0 +1,164 @@
+"""Rules for turns of phrase that imply a measure, a count or a grouping without naming it."""
+
+from dataclasses import replace
+
+from invoice_assets.questions.answer import Refusal
+from invoice_assets.questions.filters import field_of
+from invoice_assets.questions.periods import UNIT
+from invoice_assets.questions.terms import Term, Terms
+
+MOST = "extreme:most|extreme:least"
+
+
+def read_beside_filters(terms: Terms) -> None:
+    """What depends on the filter next to it, before the filters are taken out."""
+
+    def counted(word: Term, chosen: Term) -> list[Term] | None:
+        if chosen.lead not in ((), ("of",)) or terms.after(chosen).fits("dimension|measure|money"):
+            return None
+        if field_of(chosen) == "item":
+            return [*([] if word.kind == "count" else [word]), replace(word, kind="measure", value="quantity"), chosen]
+        if field_of(chosen) == "state" and word.kind == "extreme":
+            return [word, replace(word, kind="count", value="invoice"), chosen]
+        return None
+
+    def containing(invoice: Term, verb: Term | None, chosen: Term) -> list[Term] | None:
+        is_contained = verb or chosen.follows("with", "have", "has", "had")
+        return (
+            [replace(invoice, kind="containing"), invoice, chosen]
+            if is_contained and field_of(chosen) == "item"
+            else None
+        )
+
+    def what_it_costs(chosen: Term, cost: Term) -> list[Term] | None:
+        if (
+            field_of(chosen) == "item"
+            and chosen.follows("do", "does")
+            and not terms.all("aggregate|extreme|money:spend|money:paid|money:owed")
+        ):
+            return [chosen, replace(cost, kind="measure", value="unit_price")]
+        return None
+
+    terms.rewrite(
+        f"count|{MOST} filter", lambda word, chosen: None if word.fits("count:invoice") else counted(word, chosen)
+    )
+    terms.rewrite("dimension:invoice including? filter", containing)
+    terms.rewrite("filter money", what_it_costs)
+    terms.rewrite(
+        "by:per filter",
+        lambda per, chosen: (
+            [replace(per, kind="measure", value="unit_price"), chosen] if field_of(chosen) == "item" else None
+        ),
+    )
+
+
+def read_phrasing(terms: Terms, has_items: bool) -> None:
+    _read_questions(terms, has_items)
+    _read_prices(terms, has_items or bool(terms.all("dimension:item|dimension:line")))
+    _read_counts(terms)
+    _read_groups(terms)
+    terms.rewrite("relative:last number? dimension:invoice", lambda last, *rest: _by_date(last, "new", *rest))
+    terms.rewrite(
+        "ordinal number? dimension:invoice", lambda nth, *rest: _by_date(nth, "old", *rest) if nth.value == 1 else None
+    )
+    terms.rewrite("when relative:last", lambda when, last: _by_date(last, "new", when, Term("dimension", "invoice")))
+
+
+def _by_date(word: Term, end: str, *rest: Term | None) -> list[Term]:
+    return [replace(word, kind="extreme", value=end), *filter(None, rest)]
+
+
+def _read_questions(terms: Terms, has_items: bool) -> None:
+    terms.rewrite("what dimension", lambda what, noun: [replace(what, kind="which"), noun] if not noun.lead else None)
+    has_noun = any(not terms.before(noun).fits("by") for noun in terms.all("dimension"))
+    is_spent_on = terms.all("end")[0].lead[-1:] == ("on",) and terms.all("money")
+    is_bought = terms.all("bought") and not terms.all("money|price|aggregate|count")
+    if not has_noun and not has_items and (is_spent_on or is_bought):
+        terms.rewrite("what", lambda what: [replace(what, kind="which"), replace(what, kind="dimension", value="item")])
+    if terms.all("bought") and terms.all("dimension:item") and terms.all(MOST) and not terms.all("money|measure|price"):
+        terms.rewrite(MOST, lambda most: [most, replace(most, kind="measure", value="quantity")])
+
+
+def _read_prices(terms: Terms, has_items: bool) -> None:
+    is_unit_price = has_items and not terms.all("dimension:invoice|dimension:line")
+    is_superlative = (
+        terms.all("extreme:dear|extreme:cheap") and not terms.all("measure|money:spend") and not terms.all(UNIT)
+    )
+    is_typical_cost = terms.all("aggregate:average|aggregate:median") and not terms.all(f"measure|money:spend|{UNIT}")
+    if is_unit_price and (is_superlative or (is_typical_cost and terms.all("money"))):
+        terms.rewrite("end", lambda end: [Term("measure", "unit_price"), end])
+    terms.rewrite("aggregate:sum price", lambda total, _: total)
+    terms.rewrite("price", lambda price: _price(price, has_items))
+
+
+def _price(price: Term, has_items: bool) -> Term | None:
+    if has_items:
+        return Term("measure", "unit_price")
+    return None if price.text.lower().startswith("rate") else Term("money")
+
+
+def _read_counts(terms: Terms) -> None:
+    def count_of(count: Term, distinct: Term | None, noun: Term) -> Term | None:
+        if count.value not in ("", noun.value):
+            return None
+        if noun.value == "item" and not distinct and not noun.text.lower().startswith(("product", "sku")):
+            raise Refusal(f'"{noun.text}" could be units, different items or invoice lines. Say which.')
+        return Term("count", noun.value)
+
+    def most_of(most: Term, distinct: Term | None, noun: Term) -> list[Term] | None:
+        if (distinct or noun).lead or not noun.is_plural:
+            return None
+        count = count_of(Term("count"), distinct, noun)
+        return [most, replace(noun, kind="count")] if count else None
+
+    def noun_count(noun: Term, count: Term) -> Term | None:
+        is_compound = not (count.lead or count.value or terms.before(noun).fits("by|which"))
+        return Term("count", noun.value) if is_compound and not count.text.lower().startswith("how") else None
+
+    terms.rewrite("count aggregate:sum", lambda count, _: count)
+    terms.rewrite("count measure:quantity", lambda count, units: None if count.value else units)
+    terms.rewrite(
+        "measure:quantity dimension:invoice",
+        lambda word, noun: Term("count", "invoice") if noun.lead == ("of",) else None,
+    )
+    terms.rewrite(
+        "count distinct? dimension",
+        lambda count, distinct, noun: None if noun.follows("in", "on", "for") else count_of(count, distinct, noun),
+    )
+    terms.rewrite("dimension count", noun_count)
+    terms.rewrite(f"{MOST}|comparative|having distinct? dimension", most_of)
+    terms.rewrite(
+        "by dimension:invoice",
+        lambda by, noun: [by, replace(noun, kind="count")] if noun.is_plural and terms.all("extreme|sort") else None,
+    )
+
+
+def _read_groups(terms: Terms) -> None:
+    """Leaves terms of kind `group`, and `per` where an average may be of the groups' totals."""
+
+    def group(by: Term, noun: Term) -> list[Term] | None:
+        is_sort_key = noun.value == "invoice" and by.value == "" and terms.after(noun).fits("money|aggregate|measure")
+        if is_sort_key:
+            return [noun]
+        grouped = replace(noun, kind="group")
+        return (
+            [replace(by, kind="per"), grouped]
+            if by.value in ("per", "adjective") or (by.value == "each" and noun.fits(UNIT))
+            else [grouped]
+        )
+
+    def a_month(unit: Term) -> list[Term] | None:
+        is_rate = unit.lead[-1:] == ("a",) or terms.before(unit).fits("aggregate:average")
+        return [replace(unit, kind="by", value="per"), unit] if is_rate and not terms.before(unit).fits("by") else None
+
+    terms.rewrite(UNIT, a_month)
+    terms.rewrite("by by:each", lambda _, each: each)
+    terms.rewrite("by distinct? dimension", lambda by, _, noun: group(by, noun))
+    terms.rewrite(
+        "group and dimension",
+        lambda first, _, noun: None if noun.value == "invoice" or noun.lead else [first, replace(noun, kind="group")],
+    )
+    terms.rewrite("group and per? group", lambda first, _, __, second: [first, second])
+    terms.rewrite("by money|measure|aggregate|count", lambda by, key: key if by.value == "" else None)
+    has_time = any(group.value in ("day", "week", "month", "quarter", "year") for group in terms.all("group"))
+    terms.rewrite("trend", lambda _: [] if has_time else Term("group", "month"))

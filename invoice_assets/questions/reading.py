@@ -1,0 +1,120 @@
+"""A typed query in words, so that the asker can see how the question was understood."""
+
+from invoice_assets.model.holds import HOLD_CODES, STATUSES
+from invoice_assets.questions.calendar_spans import span_name
+from invoice_assets.questions.query import Bound, Choice, Figure, Filter, Period, Query, Ranking, Threshold
+from invoice_assets.questions.sources import DATES
+from invoice_assets.questions.statement import is_money, leaves_out_credits
+
+MOST_NAMES = 6
+MEASURES = {
+    "gross": "amount with tax",
+    "net": "net amount (subtotal)",
+    "difference": "difference from the calculated total",
+    "gross_less_tax": "amount less tax",
+    "gross_less_shipping": "amount less shipping",
+    "quantity": "quantity in units as billed",
+    "ordered": "amount ordered",
+    "billed": "amount billed",
+    "remaining": "amount not yet billed",
+    "received_not_invoiced": "value received but not invoiced",
+}
+AGGREGATES = {"sum": "total", "min": "lowest", "max": "highest"}
+SUBJECTS = {"invoices": "invoices", "lines": "invoice lines", "documents": "documents", "orders": "order lines"}
+OPERATORS = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "=": "equal to"}
+STATES = {"copy": "a copy of another", "credit_note": "a credit note", "no_order": "without an order"}
+CHOICES = {"supplier": "from", "item": "with the item", "currency": "in", "invoice": "numbered", "order": "on order"}
+
+
+def describe(query: Query, has_several_currencies: bool) -> str:
+    conditions = " and ".join(map(_condition, query.filters))
+    rows = f"{SUBJECTS[query.subject]} {conditions}" if conditions else f"all {SUBJECTS[query.subject]}"
+    if query.figures:
+        parts = [f"{' and '.join(map(_figure, query.figures))}, over {rows}"]
+    else:
+        parts = [f"list of {rows}, with the {' and '.join(map(_measure, query.listed))}"]
+    if query.groups:
+        parts.append(f"by {' and '.join(map(_words, query.groups))}")
+    if query.having:
+        parts.append(f"where that is {_bound(query.having)}")
+    if query.share_of:
+        parts.append(f"and the percentage of that {_condition(query.share_of)}")
+    if query.has_shares:
+        parts.append("with the percentage of each")
+    if query.ranking:
+        parts.append(_ranking(query.ranking, is_by_date=not query.figures and query.listed[0] in DATES))
+    if query.overall:
+        parts.append(f"then the {query.overall} of those")
+    sentence = ", ".join(parts)
+    return " ".join((f"{sentence[0].upper()}{sentence[1:]}.", *_notes(query, has_several_currencies)))
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _measure(name: str) -> str:
+    return MEASURES.get(name, _words(name))
+
+
+def _figure(figure: Figure) -> str:
+    if figure.aggregate == "count":
+        plurals = {"currency": "currencies", "status": "statuses", "item": "different items"}
+        return f"number of {plurals.get(figure.of, f'{_words(figure.of)}s')}"
+    return f"{AGGREGATES.get(figure.aggregate, figure.aggregate)} {_measure(figure.of)}"
+
+
+def _bound(bound: Bound) -> str:
+    if bound.operator == "between":
+        return f"from {bound.amount:,f} to {bound.upper or bound.amount:,f} inclusive"
+    return f"{OPERATORS[bound.operator]} {bound.amount:,f}"
+
+
+def _condition(chosen: Filter) -> str:
+    negation = "not " if chosen.is_negated else ""
+    match chosen:
+        case Period():
+            verb = "due" if chosen.field == "due_date" else "dated"
+            return f"{negation}{verb} {' or '.join(map(span_name, chosen.spans))}"
+        case Threshold():
+            return f"whose {_measure(chosen.measure)} is {negation}{_bound(chosen.bound)}"
+        case Choice(field="state"):
+            return negation + " or ".join(map(_state, chosen.values))
+    others = len(chosen.values) - MOST_NAMES
+    names = " or ".join(chosen.values[:MOST_NAMES]) + (f" or {others} more" if others > 0 else "")
+    return f"{negation}{CHOICES[chosen.field]} {names}"
+
+
+def _state(state: str) -> str:
+    if state in STATUSES:
+        return f'with the {"hold" if state in HOLD_CODES else "status"} "{STATUSES[state].label}"'
+    return f"marked as {STATES.get(state, state)}"
+
+
+def _ranking(ranking: Ranking, is_by_date: bool) -> str:
+    end = (("lowest", "highest"), ("earliest", "latest"))[is_by_date][ranking.is_descending]
+    if not ranking.last:
+        return f"{end} first"
+    places = f"the {end}" if ranking.last == 1 else f"the {ranking.last} {end}"
+    if ranking.first > 1:
+        places = f"place {ranking.first} from the {end}"
+    return f"keeping {places} and any ties" + "".join(f" in each {_words(group)}" for group in ranking.within)
+
+
+def _notes(query: Query, has_several_currencies: bool) -> list[str]:
+    notes = []
+    chooses_states = any(isinstance(chosen, Choice) and chosen.field == "state" for chosen in query.filters)
+    if query.subject in ("invoices", "lines"):
+        credits = "are left out" if leaves_out_credits(query) else "count too, as negative amounts"
+        held = "" if chooses_states else "Held and exported invoices are included, paid or not. "
+        notes.append(f"{held}Copies count once. Credit notes {credits}.")
+    elif query.subject == "documents":
+        notes.append("Documents include copies, rejected ones and those that could not be read.")
+    if any(figure.aggregate in ("average", "median") and figure.of != "gross" for figure in query.figures):
+        notes.append(f"Only {SUBJECTS[query.subject]} that state the figure are averaged, each counting once.")
+    if query.overall == "average" and query.groups:
+        notes.append(f"A {_words(query.groups[0])} with nothing in it is not averaged.")
+    has_amounts = any(map(is_money, query.figures)) or any(isinstance(each, Threshold) for each in query.filters)
+    if has_several_currencies and (has_amounts or query.ranking):
+        notes.append("Each currency is taken on its own; nothing is converted.")
+    return notes

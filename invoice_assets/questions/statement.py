@@ -1,0 +1,207 @@
+"""A typed query as Spark SQL."""
+
+from dataclasses import dataclass
+
+import sqlglot
+
+from invoice_assets.questions.answer import Refusal
+from invoice_assets.questions.catalog import Catalog
+from invoice_assets.questions.query import Figure, Query, Ranking
+from invoice_assets.questions.sources import DATES, TIMES, Source, within
+
+ROW_DIMENSIONS = {"invoices": "invoice", "lines": "line", "documents": "document", "orders": "line"}
+LISTED_COLUMNS = {
+    "invoices": ("invoice_id", "invoice_date", "status"),
+    "documents": ("invoice_id", "invoice_date", "status", "duplicate_of"),
+    "lines": ("invoice_id", "invoice_date", "description"),
+    "orders": ("po_id", "po_line", "description"),
+}
+COLUMN_NAMES = {"order": "po_id"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    sql: str
+    money_columns: tuple[str, ...]
+
+
+def is_money(figure: Figure) -> bool:
+    return figure.aggregate != "count" and figure.of not in ("quantity", *DATES)
+
+
+def column_name(figure: Figure) -> str:
+    if figure.aggregate == "count":
+        return f"{figure.of}_count"
+    return f"{'total' if figure.aggregate == 'sum' else figure.aggregate}_{figure.of}"
+
+
+def compile_query(query: Query, catalog: Catalog) -> Statement:
+    builder = _Builder(query, Source(query, catalog))
+    return Statement(sqlglot.transpile(builder.sql(), "spark", pretty=True)[0], tuple(builder.money_columns))
+
+
+class _Builder:
+    """Rows or groups first; then, around them, any shares, places and overall figure."""
+
+    def __init__(self, query: Query, source: Source) -> None:
+        self._query = query
+        self._source = source
+        self._figures = query.figures or tuple(Figure("sum", measure) for measure in query.listed)
+        if not self._figures:
+            raise Refusal("The question does not say what to work out.")
+        self._names = [column_name(figure) for figure in query.figures] or list(query.listed)
+        self.money_columns = [name for name, figure in zip(self._names, self._figures, strict=True) if is_money(figure)]
+        self._key = self._names[0]
+        # Amounts are ranked and added within a currency, never across.
+        self._currency = ["currency"] if self._key in self.money_columns else []
+        self._columns: dict[str, str] = {}
+
+    def sql(self) -> str:
+        query = self._query
+        rows = self._grouped() if query.figures else self._listed()
+        if query.has_shares:
+            whole = f"sum({self._key}) OVER ({_partition(self._currency)})"
+            rows = f"SELECT *, {_percentage(self._key, whole)} AS share_pct FROM ({rows}) AS totals"
+            self._columns["share_pct"] = ""
+        if query.ranking and query.ranking.last:
+            rows = self._placed(rows, query.ranking)
+        return self._overall(rows) if query.overall else rows + self._order()
+
+    def _grouped(self) -> str:
+        query = self._query
+        groups = dict.fromkeys((*query.groups, *(["currency"] if self.money_columns else [])))
+        keys = {COLUMN_NAMES.get(group, group): self._source.dimension(group) for group in groups}
+        figures = dict(zip(self._names, map(self._aggregated, query.figures), strict=True))
+        if query.share_of:
+            part = self._aggregated(query.figures[0], self._source.condition(query.share_of))
+            whole = figures[self._key]
+            figures = {
+                "share_pct": _percentage(f"coalesce({part}, 0)", whole),
+                self._key: f"coalesce({part}, 0)",
+                "out_of": whole,
+            }
+            self.money_columns += ["out_of"] * len(self._currency)
+        labels = {name: key for name, key in keys.items() if name != "currency" or "currency" in query.groups}
+        self._columns = labels | figures | keys
+        grouping = f" GROUP BY {', '.join(keys.values())}" if keys else ""
+        having = f" HAVING {within(figures[self._key], query.having)}" if query.having else ""
+        return self._select() + grouping + having
+
+    def _aggregated(self, figure: Figure, only_if: str | None = None) -> str:
+        if figure.aggregate == "count":
+            return self._count(figure.of, only_if)
+        value = self._source.measure(figure.of)
+        if figure.of in DATES and figure.aggregate not in ("min", "max"):
+            raise Refusal("Dates can be listed, but not added up or averaged.")
+        value = f"CASE WHEN {only_if} THEN {value} END" if only_if else value
+        # Division cuts digits off, which leaves the rounding exact; avg would round twice.
+        special = {
+            "average": f"sum({value}) / nullif(count({value}), 0)",
+            "median": f"CAST(median({value}) AS DECIMAL(26, 7))",
+        }
+        result = special.get(figure.aggregate, f"{figure.aggregate}({value})")
+        if is_money(figure):
+            return self._source.rounded(result) if figure.aggregate in special or figure.of == "unit_price" else result
+        return f"round({result}, 2)" if figure.aggregate in special else result
+
+    def _count(self, dimension: str, only_if: str | None) -> str:
+        if dimension == ROW_DIMENSIONS[self._query.subject]:
+            return f"count_if({only_if})" if only_if else "count(*)"
+        value = self._source.dimension(dimension)
+        return f"count(DISTINCT CASE WHEN {only_if} THEN {value} END)" if only_if else f"count(DISTINCT {value})"
+
+    def _listed(self) -> str:
+        query = self._query
+        within_groups = query.ranking.within if query.ranking else ()
+        self._columns = {
+            COLUMN_NAMES.get(group, group): self._source.dimension(group) for group in (*within_groups, "supplier")
+        }
+        self._columns |= {name: name for name in LISTED_COLUMNS[query.subject]}
+        if any(getattr(chosen, "field", None) == "due_date" for chosen in query.filters):
+            self._columns["due_date"] = "due_date"
+        amounts = [measure for measure in query.listed if measure not in DATES] or [
+            "net" if query.subject == "lines" else "gross"
+        ]
+        self.money_columns = [measure for measure in amounts if measure not in ("quantity", "unit_price")]
+        self._columns |= {measure: self._source.measure(measure) for measure in (*query.listed, *amounts)}
+        self._columns |= {"currency": "currency"} | (
+            {} if query.subject == "orders" else {"document_id": "document_id"}
+        )
+        return self._select()
+
+    def _select(self) -> str:
+        query = self._query
+        conditions = [self._source.condition(chosen) for chosen in query.filters]
+        if query.ranking and query.ranking.last and query.figures:
+            conditions += [
+                f"{self._source.dimension(group)} IS NOT NULL" for group in query.groups if group in (*TIMES, "order")
+            ]
+        if leaves_out_credits(query):
+            conditions.append("document_type IS DISTINCT FROM 'credit_note'")
+        columns = [value if value == name else f"{value} AS {name}" for name, value in self._columns.items()]
+        where = f" WHERE {' AND '.join(conditions)}" if conditions else ""
+        return f"SELECT {', '.join(columns)} FROM {self._source.tables()}{where}"
+
+    def _placed(self, rows: str, ranking: Ranking) -> str:
+        partition = _partition([*self._currency, *(COLUMN_NAMES.get(group, group) for group in ranking.within)])
+        place = f"rank() OVER ({partition} ORDER BY {self._key} {'DESC' if ranking.is_descending else 'ASC'})"
+        placed = f"SELECT *, {place} AS place FROM ({rows}) AS candidates WHERE {self._key} IS NOT NULL"
+        places = (
+            f"place <= {ranking.last}" if ranking.first == 1 else f"place BETWEEN {ranking.first} AND {ranking.last}"
+        )
+        return f"SELECT {', '.join(self._columns)} FROM ({placed}) AS placed WHERE {places}"
+
+    def _overall(self, rows: str) -> str:
+        if self._query.overall == "count":
+            counted = ", ".join(COLUMN_NAMES.get(group, group) for group in self._query.groups)
+            self.money_columns = []
+            if len(self._query.groups) != 1:
+                raise Refusal("Only one kind of thing can be counted at a time.")
+            return f"SELECT count(DISTINCT {counted}) AS {self._query.groups[0]}_count FROM ({rows}) AS chosen"
+        measure = self._key if self._key not in DATES else self.money_columns[0]
+        currency = ["currency"] if measure in self.money_columns else []
+        name = f"{'total' if self._query.overall == 'sum' else 'average'}_{measure.removeprefix('total_')}"
+        value = f"sum({measure})"
+        if self._query.overall == "average":
+            mean = f"CAST({value} AS DECIMAL(28, 6)) / nullif(count({measure}), 0)"
+            value = self._source.rounded(mean) if currency else f"round({mean}, 2)"
+        self.money_columns = [name] * len(currency)
+        grouping = " GROUP BY currency ORDER BY currency" if currency else ""
+        return f"SELECT {', '.join((f'{value} AS {name}', *currency))} FROM ({rows}) AS chosen{grouping}"
+
+    def _order(self) -> str:
+        query = self._query
+        labels = [COLUMN_NAMES.get(group, group) for group in query.groups]
+        by_figure = f"{self._key} {'ASC' if query.ranking and not query.ranking.is_descending else 'DESC'} NULLS LAST"
+        if query.ranking:
+            outer = [COLUMN_NAMES.get(group, group) for group in query.ranking.within]
+            keys = [
+                *self._currency,
+                *outer,
+                by_figure,
+                *(labels or ["invoice_id"] * (not query.figures and query.subject != "orders")),
+            ]
+        elif not query.figures:
+            keys = ["po_id", "po_line"] if query.subject == "orders" else ["invoice_date", "invoice_id", "document_id"]
+        else:
+            is_by_label = len(labels) != 1 or labels[0] in (*TIMES, "period")
+            keys = [*(["currency"] if self.money_columns else []), *([] if is_by_label else [by_figure]), *labels]
+        return f" ORDER BY {', '.join(dict.fromkeys(keys))}" if keys else ""
+
+
+def leaves_out_credits(query: Query) -> bool:
+    """Being negative, a credit note would always be the smallest invoice."""
+    is_lowest_row = (
+        not query.figures and query.ranking and not query.ranking.is_descending and query.listed[0] not in DATES
+    )
+    is_lowest = is_lowest_row or [figure.aggregate for figure in query.figures] == ["min"]
+    asks_for_credits = any("credit_note" in getattr(chosen, "values", ()) for chosen in query.filters)
+    return bool(is_lowest) and not asks_for_credits and query.subject != "orders"
+
+
+def _partition(columns: list[str]) -> str:
+    return f"PARTITION BY {', '.join(dict.fromkeys(columns))}" if columns else ""
+
+
+def _percentage(part: str, whole: str) -> str:
+    return f"round(CAST({part} AS DECIMAL(26, 4)) * 100 / nullif({whole}, 0), 2)"
