@@ -7,9 +7,10 @@ import numpy as np
 
 from invoice_assets.reading.ocr.geometry import heights, moved, shift, strip_of
 
-NOISE_LEVELS = (0.004, 0.0005)
+NOISE_LEVELS = (0.006, 0.001)
 MIN_GAIN = 1.2
 SAMPLE_PX = 768
+SHAKES = 4
 
 
 def deblurred(grey: np.ndarray, quads: np.ndarray, judge: Callable[[np.ndarray], float]) -> np.ndarray | None:
@@ -37,10 +38,10 @@ def _patch(grey: np.ndarray, quad: np.ndarray, margin: int) -> tuple[np.ndarray,
 
 
 def _defocuses(line_height: float) -> Iterator[np.ndarray]:
-    for sigma in line_height * np.array([0.05, 0.07, 0.09, 0.11, 0.135]):
+    for sigma in line_height * np.array([0.05, 0.08, 0.11, 0.145]):
         side = cv2.getGaussianKernel(2 * round(3 * sigma) + 1, sigma)
         yield side @ side.T
-    for radius in line_height * np.array([0.12, 0.16, 0.2]):
+    for radius in line_height * np.array([0.13, 0.18, 0.24]):
         offsets = np.arange(-int(radius) - 1, int(radius) + 2)
         yield np.clip(radius + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1)
 
@@ -56,10 +57,10 @@ def _shakes(grey: np.ndarray, quads: np.ndarray, line_height: float) -> Iterator
     cepstrum = np.fft.irfft2(np.log1p(np.abs(np.fft.rfft2((sample - sample.mean()) * window))))
     offsets = np.arange(-reach, reach + 1)
     near = cepstrum[np.ix_(offsets, offsets)] * (np.hypot(offsets, offsets[:, None]) > 3.5)
-    trough = offsets[list(np.unravel_index(near.argmin(), near.shape))][::-1]
-    length = np.linalg.norm(trough)
-    for change in (-0.7, 0, 0.7):
-        yield _streak(trough / length, length + change)
+    near[:reach] = 0  # it is symmetric
+    for row, column in zip(*np.unravel_index(near.argsort(axis=None)[:SHAKES], near.shape), strict=True):
+        trough = offsets[[column, row]]
+        yield _streak(trough / np.linalg.norm(trough), float(np.linalg.norm(trough)))
 
 
 def _streak(direction: np.ndarray, length: float) -> np.ndarray:

@@ -36,14 +36,11 @@ def read_scan(image: Image.Image, number: int) -> Page:
     grey = np.asarray(image.convert("L"))
     sheet, quads = upright_sheet(grey)
     passes = _first_passes(grey, quads)
-    if (
-        _doubtful_share(passes) > MAX_DOUBTFUL_SHARE
-        and (sharp := deblurred(grey, telling_quads(quads, 4), _judge)) is not None
-    ):
+    if (sharp := _sharpened(grey, passes)) is not None:
         sharp_sheet, quads = upright_sheet(sharp)
-        sheet, passes = max(
-            (sheet, passes), (sharp_sheet, _first_passes(sharp, quads)), key=lambda pair: _legibility(pair[1])
-        )
+        sharp_passes = _first_passes(sharp, quads)
+        if _legibility(sharp_passes) > _legibility(passes):
+            sheet, passes = sharp_sheet, sharp_passes
     unit = PAGE_WIDTH / min(sheet.size)
     to_page = scaling(unit, unit) @ sheet.homography
     transform = () if sheet.is_as_taken else tuple((to_page @ scaling(*image.size)).ravel().tolist())
@@ -101,13 +98,16 @@ def _legibility(passes: list[_FirstPass]) -> float:
     return sum(legibility(first.symbols) for first in passes)
 
 
-def _doubtful_share(passes: list[_FirstPass]) -> float:
-    return sum(is_doubtful(first.symbols) for first in passes) / max(len(passes), 8)
+def _sharpened(grey: np.ndarray, passes: list[_FirstPass]) -> np.ndarray | None:
+    doubtful = np.array([first.quad for first in passes if is_doubtful(first.symbols)])
+    if len(doubtful) <= MAX_DOUBTFUL_SHARE * max(len(passes), 8):
+        return None
+    return deblurred(grey, telling_quads(doubtful, 5), _judge)
 
 
 def _lines(image: Image.Image, first: _FirstPass, to_page: np.ndarray, is_cut_off: bool) -> Iterator[Line]:
-    views = [lambda: first.pixels, partial(_without_colour, image, first.quad)]
-    return strip_lines(best_reading(models().recognizer, first.symbols, views), moved(first.quad, to_page), is_cut_off)
+    strip = best_reading(models().recognizer, first.symbols, first.pixels, partial(_without_colour, image, first.quad))
+    return strip_lines(strip, moved(first.quad, to_page), is_cut_off)
 
 
 def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:

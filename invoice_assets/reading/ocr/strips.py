@@ -1,7 +1,7 @@
 """Reading a strip of a page: a fast pass, and careful ones where that leaves doubt."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -11,9 +11,9 @@ from invoice_assets.reading.ocr.recognition import Recognizer, Symbol, confidenc
 
 FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
-# The network drops letters that get fewer than about 13 pixels each, and a letter has 1.3 upright strokes on average.
-FAST_PX_PER_STROKE = 10.0
-CAREFUL_PX_PER_STROKE = 15.0
+# The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
+PX_PER_STROKE = 9.0
+MAX_CAREFUL_ASPECT = 14
 MARGIN = 0.15
 
 SURE_OF_FIGURES = 0.9
@@ -30,31 +30,40 @@ class Strip:
 
 
 def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
-    return _read(recognizer, with_full_contrast(pixels), FAST_HEIGHT_PX, FAST_PX_PER_STROKE)
+    """The width goes by the number of strokes, so that narrow type is stretched and wide type costs no more."""
+    pixels = with_full_contrast(pixels)
+    width = np.clip(PX_PER_STROKE * _strokes(pixels), *np.multiply(_width_at(pixels, FAST_HEIGHT_PX), (0.78, 1.6)))
+    return recognizer.read(pixels, FAST_HEIGHT_PX, width)
 
 
-def read_carefully(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
-    return _read(recognizer, with_full_contrast(pixels), CAREFUL_HEIGHT_PX, CAREFUL_PX_PER_STROKE)
-
-
-def best_reading(recognizer: Recognizer, first: list[Symbol], views: list[Callable[[], np.ndarray | None]]) -> Strip:
-    """Reads one view of the strip after another, for as long as there is doubt. A view may have nothing to offer."""
+def best_reading(
+    recognizer: Recognizer, first: list[Symbol], pixels: np.ndarray, unstamped: Callable[[], np.ndarray | None]
+) -> Strip:
+    """Reads the strip in one way after another, for as long as there is doubt."""
     readings = [first]
-    for view in views:
-        if not is_doubtful(readings[0]):
-            break
-        if (pixels := view()) is not None:
-            readings = sorted([read_carefully(recognizer, pixels), *readings], key=_surprise)
+    further = _further_readings(recognizer, pixels, unstamped, has_figures=bool(_figures(first)))
+    while is_doubtful(readings[0]) and (reading := next(further, None)) is not None:
+        readings = sorted([reading, *readings], key=_surprise)
     return Strip(readings[0], tuple(readings[1:]))
+
+
+def _further_readings(
+    recognizer: Recognizer, pixels: np.ndarray, unstamped: Callable[[], np.ndarray | None], has_figures: bool
+) -> Iterator[list[Symbol]]:
+    if (clean := unstamped()) is not None:
+        yield read_fast(recognizer, clean)
+    # Blur runs strokes together and more contrast makes it worse, so this pass takes the strip as it is, and wide.
+    width = max(1.15 * _width_at(pixels, FAST_HEIGHT_PX), 1.3 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)))
+    yield recognizer.read(pixels, FAST_HEIGHT_PX, min(width, 2 * _width_at(pixels, FAST_HEIGHT_PX)))
+    if has_figures and width < MAX_CAREFUL_ASPECT * FAST_HEIGHT_PX:
+        softened = cv2.convertScaleAbs(with_full_contrast(pixels), alpha=0.7, beta=55)
+        padded = np.pad(softened, ((len(pixels) // 7,) * 2, (0, 0)), constant_values=int(np.percentile(softened, 75)))
+        yield recognizer.read(padded, CAREFUL_HEIGHT_PX, 1.15 * _width_at(padded, CAREFUL_HEIGHT_PX))
 
 
 def is_doubtful(symbols: list[Symbol]) -> bool:
     """Effort goes first to figures, then to names and labels. Small print holds no field."""
-    figures = [
-        symbol
-        for index, symbol in enumerate(symbols)
-        if any(near.text.isdigit() for near in symbols[max(0, index - 1) : index + 2])
-    ]
+    figures = _figures(symbols)
     if figures and confidence_of(figures) < SURE_OF_FIGURES:
         return True
     return confidence_of(symbols) < (SURE_OF_PROSE if len(symbols) > PROSE_LETTERS else SURE_OF_WORDS)
@@ -84,12 +93,24 @@ def text_rows(pixels: np.ndarray) -> tuple[int, int]:
     return max(0, top - margin), min(height, bottom + margin)
 
 
-def _read(recognizer: Recognizer, pixels: np.ndarray, height: int, px_per_stroke: float) -> list[Symbol]:
-    """The width goes by the number of strokes, so that narrow type is stretched and wide type costs no more."""
-    middle = pixels[int(0.38 * len(pixels)) : int(0.62 * len(pixels)) + 1] < 150
-    strokes = np.count_nonzero(middle[:, 1:] & ~middle[:, :-1]) / len(middle)
-    natural = pixels.shape[1] * height / len(pixels)
-    return recognizer.read(pixels, height, min(max((strokes + 2) * px_per_stroke, 0.75 * natural), 1.6 * natural))
+def _figures(symbols: list[Symbol]) -> list[Symbol]:
+    """Digits, and the signs and separators beside them."""
+    return [
+        symbol
+        for index, symbol in enumerate(symbols)
+        if any(near.text.isdigit() for near in symbols[max(0, index - 1) : index + 2])
+    ]
+
+
+def _width_at(pixels: np.ndarray, height: int) -> float:
+    return pixels.shape[1] * height / len(pixels)
+
+
+def _strokes(pixels: np.ndarray) -> float:
+    """How many a line through the middle of the text crosses, and two for the margins."""
+    middle = pixels[int(0.38 * len(pixels)) : int(0.62 * len(pixels)) + 1]
+    is_ink = (middle < 190) & (middle < cv2.blur(middle, (max(3, len(pixels) // 4) | 1, 1)) - 6.0)
+    return np.count_nonzero(is_ink[:, 1:] & ~is_ink[:, :-1]) / len(middle) + 2
 
 
 def _surprise(symbols: list[Symbol]) -> float:
