@@ -181,7 +181,8 @@ def _inside_net(breakdown: Breakdown, figures: Sequence[Figure]) -> list[Adjustm
                 and chosen
             ):
                 return chosen
-    return [adjustment_of(figure) for figure in above if figure.roles & CHARGES]
+    kinds = {adjustment.kind for adjustment in breakdown.adjustments}
+    return [adjustment_of(figure) for figure in above if figure.roles & (CHARGES - kinds) and figure.row_roles]
 
 
 def _taxed_base(tax: Figure, breakdown: Breakdown, lines: Sequence[ReadLine]) -> Decimal | None:

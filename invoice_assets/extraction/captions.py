@@ -78,8 +78,9 @@ def captioned_runs(sheet: Sheet, row: Row) -> Iterator[tuple[Caption, list[Numbe
     """Each caption in the row with the numbers after it. Words that add nothing, such as "on", continue a caption."""
     caption, numbers = Caption(), list[Number]()
     for cell, words, is_near, number in _pieces(row):
-        if words.labels or count_letters(words.text) > 3:
-            if _starts_run(words, is_near, caption, numbers):
+        if (words.labels or count_letters(words.text) > 3) and (cell.letters or cell.labels):
+            is_trailing = number is None and bool(numbers) and numbers[-1].cell is cell and not caption.roles()
+            if not is_trailing and _starts_run(words, is_near, caption, numbers):
                 yield caption, numbers
                 caption, numbers = Caption(), []
             caption = Caption(f"{caption.text} {words.text}".strip(), caption.labels + words.labels)
@@ -105,10 +106,13 @@ def _pieces(row: Row) -> Iterator[tuple[Cell, Caption, bool, Number | None]]:
 
 
 def _starts_run(words: Caption, is_near: bool, caption: Caption, numbers: list[Number]) -> bool:
-    has_role, is_wordy = bool(words.roles()), count_letters(words.text) > 4
+    has_role, is_wordy = (
+        bool(words.roles() or words.concepts & {"including", "of_which"}),
+        count_letters(words.text) > 4,
+    )
     if any(number.is_money for number in numbers):
         return has_role or is_wordy
-    if is_near:
+    if is_near or not (words.roles() or is_wordy):
         return False
     is_complete = not caption.roles() or any(not number.is_percent for number in numbers)
     return has_role or (is_wordy and is_complete)

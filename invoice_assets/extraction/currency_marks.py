@@ -69,7 +69,8 @@ def mark_after(text: str, end: int) -> tuple[str | None, int]:
 
 
 def marks_in(text: str) -> list[str]:
-    """The marks that can be nothing else, wherever they stand."""
-    if text in meanings() and len(text) == 3:
-        return [text]
-    return [mark for mark in ANYWHERE.findall(text) if mark in meanings() and mark not in WORD_LIKE]
+    """The marks that can be nothing else."""
+    marks = [mark for mark in ANYWHERE.findall(text) if mark in meanings()]
+    # After a label in small letters or in brackets, as in "Amount TRY" or "RATE (KD)", capitals are no word.
+    is_tagged = re.search(r"(?:^|[a-z] |\()([A-Z]{2,3})\)?:?$", text)
+    return [mark for mark in marks if mark not in WORD_LIKE or (is_tagged and is_tagged[1] == mark)]

@@ -94,8 +94,8 @@ def describe(item: Item, rows: list[Row], right_edge: float) -> tuple[str | None
     """The item's code and its description. Notes under a description, as opposed to its wrapped end, are left out."""
     codes: list[Fragment] = []
     kept: list[Fragment] = []
-    is_centred = any(fragments(row, item).words for row in rows if row.index < item.entry.row.index)
     rows_above = rows.index(item.entry.row)
+    is_centred = not any(standing_numbers(row, item.entry.header) for row in rows[:rows_above])
     for position, row in enumerate(rows):
         row_codes, words = fragments(row, item)
         codes += row_codes if position <= rows_above else []

@@ -12,14 +12,16 @@ TYPES: dict[str, DocumentType] = {
     "credit_number": "credit_note",
     "invoice_title": "invoice",
     "invoice_number": "invoice",
+    "either_title": "invoice",
     "other_title": "other",
     "receipt_title": "other",
     "proforma_title": "other",
 }
 # These name a document that an invoice refers to as often as they name the document itself.
 REFERENCES = frozenset({"order_number", "any_order_number", "delivery_number"})
-TITLE_WORDS = frozenset({*TYPES, "title_filler", "number", "date"})
+TITLE_WORDS = frozenset({*TYPES, "title_filler", "number", "date", "cited_number"})
 LEAST_SCORE = 1.0
+CLEAR_TITLE = 3.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,16 @@ def find_document_type(sheet: Sheet) -> Found[DocumentType]:
     if not titles:
         evidence = Evidence(None, None, "", "Assumed: the page has no title")
         return Found("invoice", evidence, "Nothing on the page calls it an invoice")
-    best = titles[0]
+    best = next(
+        (t for t in titles if "proforma_title" in t.cell.concepts and t.score > CLEAR_TITLE and t.type == "other"),
+        titles[0],
+    )
+    if "proforma_title" in best.cell.concepts:
+        return Found("other", best.cell.evidence("The title"))
+    if "either_title" in best.cell.concepts:
+        return Found(
+            best.type, best.cell.evidence("The title"), f'"{best.cell.text}" may be a credit note or a sale on credit'
+        )
     rivals = [title for title in titles if title.type != best.type and title.score > max(best.score - 1, 3)]
     doubt = f'It is headed both "{best.cell.text}" and "{rivals[0].cell.text}"' if rivals else None
     return Found(best.type, best.cell.evidence("The title"), doubt)
@@ -58,9 +69,15 @@ def _score(sheet: Sheet, cell: Cell, label: Label, concept: str) -> float:
     words = " ".join(word for word in cell.text.split() if not any(map(str.isdigit, word)))
     strays = count_letters(words) - sum(count_letters(cell.text[other.start : other.end]) for other in titled)
     is_large = size > 1.25
-    if strays > 4 and not is_large:
-        opens_heading = cell.opens_with(label) and cell.text[label.end :].lstrip()[:1] in "-–:(/|" and strays < 40
-        return 1.2 if concept.endswith("_number") or opens_heading or concept == "invoice_title" else 0
+    if _follows_other_title(cell, label):
+        return 0
+    is_subject_line = cell.opens_with(label) and strays < 25 and len(sheet.rows[cell.row].cells) == 1
+    if (
+        strays > 4
+        and not is_large
+        and not (is_subject_line and cell.box.top < 0.45 * cell.view.height and cell.text[-1] != ".")
+    ):
+        return 1.2 if concept.endswith("_number") or concept == "invoice_title" else 0
     score = 2 + 2 * size - (strays > 4) - 0.5 * is_qualified(cell, label) - 1.5 * cell.box.top / cell.view.height
     if cell.page != sheet.pages[0].view.number:
         score -= 2.5
@@ -85,6 +102,13 @@ def _is_field(sheet: Sheet, cell: Cell, label: Label) -> bool:
         bool(label.concepts & REFERENCES)
         or cell.text.endswith(":")
         or has_value
-        or any(map(str.isdigit, cell.text))
+        or (any(map(str.isdigit, cell.text)) and "cited_number" not in cell.concepts)
         or len(sheet.rows[cell.row].cells) > 2
     )
+
+
+def _follows_other_title(cell: Cell, label: Label) -> bool:
+    """In "Reminder for invoice 12" or "Invoice for order 34", the second document is only referred to."""
+    first = cell.labels[0]
+    is_titled = cell.opens_with(first) and any(concept.endswith("_title") for concept in first.concepts)
+    return is_titled and first is not label and count_letters(cell.text[first.end : label.start]) > 1

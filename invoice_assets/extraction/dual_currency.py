@@ -18,9 +18,9 @@ RATE_PRECISION = Decimal("0.001")
 
 
 def split_by_currency(figures: list[Figure]) -> tuple[list[Figure], list[Figure]]:
-    """Those in the currency that most sums are in, or else the first, and the rest."""
-    named = [codes for f in figures if f.roles & SUMS and not f.is_prose and (codes := _currencies(f))]
-    main = max(named, key=named.count, default=None)
+    """Those in the currency of the first total that names one, or else of the first sum, and the rest."""
+    sums = sorted((f for f in figures if f.roles & SUMS and not f.is_prose), key=lambda f: not f.roles & TOTALS)
+    main = next(filter(None, map(_currencies, sums)), None)
     foreign = [figure for figure in figures if main and (codes := _currencies(figure)) and codes.isdisjoint(main)]
     return [figure for figure in figures if figure not in foreign], foreign
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Literal
 
-from invoice_assets.extraction.document_type import find_titles
+from invoice_assets.extraction.document_type import CLEAR_TITLE, find_titles
 from invoice_assets.extraction.layout import Cell, Row, Sheet, enclosing_box, overlap, page_fractions
 from invoice_assets.extraction.table_headings import Header, find_headers
 from invoice_assets.model.invoice import Element
@@ -13,7 +13,6 @@ from invoice_assets.model.pages import Reading
 Kind = Literal["title", "section_header", "text", "table", "page_header", "page_footer"]
 TOP_MARGIN = 0.04
 BOTTOM_MARGIN = 0.92
-CLEAR_TITLE = 3.0
 SECTIONS = frozenset({"buyer", "ship_to", "supplier", "payee", "bank", "terms"})
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import permutations
 
-from invoice_assets.extraction.captions import SUMS, Caption, captioned_runs, heading_over
+from invoice_assets.extraction.captions import CHARGES, SUMS, Caption, captioned_runs, heading_over
 from invoice_assets.extraction.layout import Number, Row, Sheet, count_letters
 from invoice_assets.extraction.table_headings import Header
 
@@ -47,6 +47,7 @@ class Figure:
 
 def row_figures(sheet: Sheet, row: Row, header: Header | None) -> Iterator[Figure]:
     """`header` is that of the last line table above the row, whose columns a row of sums may keep to."""
+    is_dated = any(cell.dates for cell in row.cells)
     for caption, numbers in captioned_runs(sheet, row):
         roles = caption.roles(any(number.is_percent for number in numbers))
         if not roles and caption.concepts & IDENTIFIERS:
@@ -59,8 +60,9 @@ def row_figures(sheet: Sheet, row: Row, header: Header | None) -> Iterator[Figur
             if heading and _heads_rates(heading, number):
                 rates.append(number)
             else:
-                figures.append(_figure(number, caption, roles, heading))
+                figures.append(_figure(number, caption, roles, heading, is_dated))
         _find_rate_and_base(figures, rates, numbers)
+        _keep_last_charge(figures)
         yield from (figure for figure in figures if figure.number.is_money or figure.roles)
 
 
@@ -93,10 +95,16 @@ def _heads_rates(heading: Caption, number: Number) -> bool:
     return (names_rate or "tax_rate" in heading.concepts) and 0 <= number.value <= 100 and not number.mark
 
 
-def _figure(number: Number, caption: Caption, row_roles: frozenset[str], heading: Caption | None) -> Figure:
+def _figure(
+    number: Number, caption: Caption, row_roles: frozenset[str], heading: Caption | None, is_dated: bool
+) -> Figure:
     roles = row_roles
     headed = heading.roles() if heading else None
-    if heading and headed and (not roles or headed != {"total"} or roles <= SUMS):
+    # "Amount" heads every kind of amount, so it says nothing of a row that has words or a date of its own.
+    is_listed = count_letters(caption.text) > 4 or (
+        is_dated and heading is not None and "total" not in heading.text.lower()
+    )
+    if heading and headed and (headed != {"total"} or (roles <= SUMS if roles else not is_listed)):
         caption, roles = heading, headed
     is_prose = count_letters(caption.text) > PROSE_LETTERS
     is_prose |= count_letters(number.cell.text[number.end :]) > PROSE_LETTERS_AFTER
@@ -140,3 +148,12 @@ def _is_tax_on(tax: Figure, base: Figure, rate: Number) -> bool:
         return False
     slack = Decimal("0.03") if tax.number.decimals else Decimal("0.5") * (abs(tax.value) > 100)
     return abs(abs(base.value) * rate.value / 100 - abs(tax.value)) <= slack
+
+
+def _keep_last_charge(figures: Sequence[Figure]) -> None:
+    """In "Discount 10% of 147.30: 14.73" only the last amount is the discount."""
+    charges = [figure for figure in figures if figure.roles & CHARGES and figure.roles == figure.row_roles]
+    last = max(reversed(charges), key=lambda figure: figure.number.is_money, default=None)
+    for figure in charges:
+        if figure is not last:
+            figure.roles = frozenset({"not_money"})

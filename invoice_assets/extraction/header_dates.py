@@ -10,7 +10,7 @@ from invoice_assets.extraction.labelled_values import Found, Place, is_qualified
 from invoice_assets.extraction.layout import Cell, Sheet, count_letters
 
 ISSUE_WEIGHTS = {"invoice_date": 10, "date": 7, "tax_point": 5}
-DUE_WEIGHTS = {"due_date": 10}
+DUE_WEIGHTS = {"due_date": 10, "deadline": 7}
 OTHER_WEIGHTS = {"other_date": 10, "period": 10, "cited_number": 10, "order_number": 10, "delivery_number": 10}
 OWN_NUMBERS = frozenset({"invoice_number", "credit_number", "document_number", "number"})
 OTHER_NUMBERS = frozenset({"order_number", "any_order_number", "delivery_number", "buyer_reference", "cited_number"})
@@ -42,9 +42,16 @@ def find_header_dates(
     issues = [d for d in _labelled(sheet, ISSUE_WEIGHTS, item_rows) if d.score >= claimed.get(d.key, 0) - 1]
     issues += [dated for dated in _unlabelled(sheet, item_rows) if dated.key not in claimed]
     issue = max(issues, key=lambda dated: dated.score, default=None)
-    due = max((d for d in dues if issue is None or d.key != issue.key), key=lambda dated: dated.score, default=None)
+    due = _last_due([dated for dated in dues if issue is None or dated.key != issue.key])
     is_day_first = _infer_order(sheet, issue, due, country, currency)
     return _settle(issue, is_day_first, currency), _settle(due, is_day_first, currency)
+
+
+def _last_due(dues: list[Dated]) -> Dated | None:
+    """Of dates that are labelled alike, the earlier ones end a discount."""
+    best = max((dated.score for dated in dues), default=0)
+    likely = sorted((dated for dated in dues if dated.score > best - 0.5), key=lambda dated: -dated.score)
+    return max(likely, key=lambda dated: dated.printed.day_first or dated.printed.month_first or date.min, default=None)
 
 
 def find_billing_period(sheet: Sheet) -> str | None:
@@ -60,6 +67,8 @@ def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -
     found = []
     for concept, weight in weights.items():
         for cell, label in sheet.labelled(concept):
+            if concept == "deadline" and not cell.concepts & {"paying", "terms", "due", "due_date"}:
+                continue
             for place in places_for(sheet, cell, label):
                 printed = _date_at(place)
                 if printed is None or place.cell.row in item_rows:

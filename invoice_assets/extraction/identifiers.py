@@ -14,6 +14,7 @@ MORE_CODE = re.compile(r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d
 LIST_SEPARATOR = re.compile(r"\s*(?:[,;&+]|and|und|et)\s*")
 INVOICE_PREFIX = re.compile(r"[A-Z]{0,4}INV", re.IGNORECASE)
 ORDER_CODE = re.compile(r"\bP\.?O[-#/ ]?\d[\w/-]{2,}")
+ORDER_SHAPE = re.compile(r"P-?\d{4,}|45\d{8}")
 INVOICE_WEIGHTS = {"invoice_number": 10, "invoice_title": 8, "document_number": 7.5, "number": 5, "reference": 3}
 CREDIT_WEIGHTS = INVOICE_WEIGHTS | {"credit_number": 12, "credit_title": 11.5, "invoice_title": 4, "invoice_number": 7}
 ORDER_WEIGHTS = {"order_number": 10, "any_order_number": 6, "buyer_reference": 5}
@@ -75,6 +76,7 @@ def _misreading(number: Candidate) -> str | None:
 def find_orders(sheet: Sheet, invoice_id: str | None) -> list[Candidate]:
     """Those under the most explicit kind of label: a plain "Order no." is often the supplier's own."""
     candidates = [c for c in _candidates(sheet, ORDER_WEIGHTS, lists=True) if c.score > 3 and len(c.value) > 1]
+    candidates += [c for c in _candidates(sheet, {"reference": 5}) if ORDER_SHAPE.fullmatch(c.value)]
     for cell in sheet.cells:
         for found in ORDER_CODE.finditer(cell.text):
             if not any(c.cell is cell and c.start < found.end() for c in candidates):

@@ -38,7 +38,7 @@ def _leading(sheet: Sheet, item: Item, right_edge: float) -> list[Row]:
     rows = []
     for row in _run(sheet, item, -1, _floor(item)):
         words = fragments(row, item).words
-        if words and words[-1].right > right_edge + 20:
+        if item.entry.header and any(word.right > right_edge + 20 and word.left < right_edge - 100 for word in words):
             break
         rows.append(row)
     return rows[::-1] if any(fragments(row, item).words for row in rows) else []

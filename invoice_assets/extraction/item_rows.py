@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from invoice_assets.extraction.captions import CHARGES, SUMS
+from invoice_assets.extraction.captions import CHARGES, SUMS, TOTALS
 from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.layout import Number, Sheet, overlap
 from invoice_assets.extraction.row_arithmetic import ONE, products
@@ -61,7 +61,7 @@ class PrintedSums:
             abs(abs(total) + addition - abs(figure.value)) < slack
             for figure in outside
             if figure.roles & SUMS or "base" in figure.roles
-            for addition in (additions if figure.roles & {"gross", "total", "due"} else (ZERO,))
+            for addition in (additions if figure.roles & TOTALS else {ZERO, charges})
         )
 
 
@@ -72,17 +72,20 @@ def _charge(figure: Figure) -> Decimal:
 def find_item_rows(sheet: Sheet, entries: Sequence[Entry]) -> ItemRows:
     sums = PrintedSums(entries)
     body = [entry for entry in entries if entry.header and entry.numbers]
-    starts = [index for index, entry in enumerate(body) if index == 0 or entry.header is not body[index - 1].header]
-    choices: list[ItemRows] = []
-    for start in starts[:MOST_TABLES]:
-        choices += _choices(sheet, body[start:], sums)
-        if any(choice.adds_up for choice in choices):
-            break
-    else:
+    starts = [index for index, entry in enumerate(body) if index == 0 or _starts_table(entry, body[index - 1])]
+    choices = [choice for start in starts[:MOST_TABLES] for choice in _choices(sheet, body[start:], sums)]
+    if not any(choice.adds_up for choice in choices):
         choices += _headless_choices(sheet, entries, sums)
     best = max(choices, key=lambda choice: choice.score, default=ItemRows())
     beside = [c.total for c in choices if c.adds_up and c.total != best.total and len(c.items) == len(best.items)]
     return replace(best, other_totals=tuple(dict.fromkeys(beside)))
+
+
+def _starts_table(entry: Entry, before: Entry) -> bool:
+    """A header that is merely repeated on the next page starts none."""
+    if entry.header is before.header or not (entry.header and before.header):
+        return False
+    return [heading.kind for heading in entry.header.headings] != [heading.kind for heading in before.header.headings]
 
 
 def _headless_choices(sheet: Sheet, entries: Sequence[Entry], sums: PrintedSums) -> Iterator[ItemRows]:
@@ -111,11 +114,18 @@ def _choices(sheet: Sheet, body: Sequence[Entry], sums: PrintedSums) -> Iterator
             adds_up = is_bare_sum or sums.has(total, items[0].entry.row.index, items[-1].entry.row.index, len(items))
             if adds_up or (not has_closed and (is_closed or end is None)):
                 missed = max(expected - sum(item.entry.kind == "product" for item in items), 0)
-                rows = ItemRows(tuple(items), total, adds_up, is_closed and not missed)
-                yield replace(rows, score=_score(rows) - 12 * missed / max(expected, 1))
+                rows = ItemRows(tuple(items), total, adds_up, (is_closed or adds_up) and not missed)
+                yield replace(rows, score=_score(rows) - 12 * missed / max(expected, 1) - _ends_in_charge(items, end))
             has_closed |= is_closed
             if is_bare_sum:
                 break
+
+
+def _ends_in_charge(items: Sequence[Item], end: Entry | None) -> bool:
+    """Freight without a quantity, after items that have one, is a line only if a subtotal takes it in."""
+    is_subtotalled = end is not None and any(figure.roles & {"subtotal", "net"} for figure in end.figures)
+    is_charge = items[-1].entry.kind == "charge" and items[0].entry.kind == "product"
+    return is_charge and not (is_subtotalled and items[-1].amount.value)
 
 
 def _amount_columns(entries: Sequence[Entry]) -> list[Span]:
@@ -145,14 +155,18 @@ def _is_bare_sum(entry: Entry, span: Span, total: Decimal) -> bool:
 def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[list[Item], Decimal, Entry | None]]:
     """The items and their total at each row that might end the table, with that row."""
     items: list[Item] = []
-    total, is_open, is_new = ZERO, True, False
+    total = closed_total = ZERO
+    is_open, is_new = True, False
     for entry in body:
         amount = _number_in(entry, span)
+        if entry.kind == "unsure":
+            is_sum = amount is None or (bool(items) and amount.value in (total, total - closed_total))
+            entry = replace(entry, kind="sum" if is_sum or not _lines_up(entry, body[0]) else "plain")
         if is_new and entry.kind not in ("product", "carried") and (amount or entry.kind == "sum"):
             yield items, total, entry
             is_new = entry.kind != "sum"
         if entry.kind == "sum":
-            is_open = not items
+            is_open, closed_total = not items, total
         elif amount and entry.kind != "carried" and (is_open or _resumes(sheet, entry, items[0])):
             items.append(Item(entry, amount))
             total += amount.value
@@ -163,12 +177,16 @@ def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[lis
         yield items, total, None
 
 
+def _lines_up(entry: Entry, first: Entry) -> bool:
+    return abs(entry.row.box.left - first.row.box.left) < 4
+
+
 def _resumes(sheet: Sheet, entry: Entry, first: Item) -> bool:
     """After a sum, only a product starts a new section, or a row that lines up with the first under a new heading."""
     if entry.kind == "product":
-        return entry.is_worded
+        return entry.is_worded or entry.header is first.entry.header
     above = sheet.rows[entry.row.index - 1]
-    is_aligned = abs(entry.row.box.left - first.entry.row.box.left) < 3
+    is_aligned = _lines_up(entry, first.entry)
     return is_aligned and entry.is_worded and entry.numbers[-1].is_money and not any(n.is_money for n in above.numbers)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.layout import Cell, Sheet, count_letters
 from invoice_assets.extraction.names import has_legal_form
 from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.model.invoice import Evidence
@@ -41,14 +41,16 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
         yield Place(cell, start, 0.0)
         if any(map(str.isdigit, cell.text[start:])) or (following is None and len(cell.text) - start > 12):
             return
+    # Words after the label may change its meaning, as in "Date registered".
+    doubt = 1.5 * (following is None and count_letters(cell.text[start:]) > 2)
     right = sheet.right_of(cell) if following is None else None
     if right and not is_caption(right):
         gap = (right.box.left - cell.box.right) / cell.view.width
-        yield Place(right, _skip_punctuation(right.text, 0), 0.2 + (1.5 if gap > 0.3 else gap))
+        yield Place(right, _skip_punctuation(right.text, 0), doubt + 0.2 + (1.5 if gap > 0.3 else gap))
     left_edge, right_edge = cell.extent(label.start, label.end)
     below = sheet.under(cell, (left_edge - 2, right_edge + 2)) or _under_heading(sheet, cell, right)
     if below and not is_caption(below) and not _has_own_caption(sheet, below, cell):
-        yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), 1.0)
+        yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), doubt + 1.0)
 
 
 def is_caption(cell: Cell) -> bool:

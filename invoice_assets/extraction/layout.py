@@ -1,10 +1,12 @@
 """Pages as rows of cells, each with the labels, numbers and dates that it holds."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
+from invoice_assets.extraction.currency_marks import meanings
 from invoice_assets.extraction.dates import PrintedDate, find_dates
 from invoice_assets.extraction.numbers import PrintedNumber, find_numbers, infer_decimal_mark
 from invoice_assets.extraction.vocabulary import Label, detect_languages, find_labels
@@ -13,6 +15,8 @@ from invoice_assets.model.pages import Box, Line, Page, PageView
 
 # Two lines share a row when their middles are closer than this share of the lower one's height.
 SAME_ROW = 0.5
+SPACES = str.maketrans("\u00a0\u202f\u2009\u2007\t", "     ")
+SPACED_OUT = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}[^\W\d](?!\S)")
 
 
 @dataclass(eq=False)
@@ -54,7 +58,9 @@ class Cell:
 
     @cached_property
     def letters(self) -> int:
-        """How many there are outside its numbers' currency marks."""
+        """How many there are outside currency marks."""
+        if len(self.text) > 1 and self.text in meanings():
+            return 0
         return count_letters(self.text) - sum(count_letters(number.text) for number in self.numbers)
 
     @cached_property
@@ -152,7 +158,7 @@ class Sheet:
     """Some pages of one document, in reading order."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
-        texts = [line.text for page in pages for line in page.lines]
+        texts = [_tidied(line.text) for page in pages for line in page.lines]
         self.pages = pages
         self.languages = detect_languages(texts)
         self.decimal_mark = infer_decimal_mark(texts)
@@ -171,7 +177,7 @@ class Sheet:
                     self._by_concept.setdefault(concept, []).append((cell, label))
 
     def _cell(self, line: Line, view: PageView) -> Cell:
-        text = line.text.replace("\u00a0", " ").replace("\u202f", " ").replace("\u2009", " ").strip()
+        text = _tidied(line.text)
         labels = find_labels(text, frozenset(("en", *self.languages)), line.source == "ocr")
         cell = Cell(line, view, text, line.box, labels, find_dates(text))
         cell.numbers = [Number.placed(cell, printed) for printed in find_numbers(text, self.decimal_mark)]
@@ -217,6 +223,12 @@ class Sheet:
             nearest = max(row.cells, key=lambda other: overlap(left, right, other.box.left, other.box.right))
             if overlap(left, right, nearest.box.left, nearest.box.right) > 0:
                 yield nearest
+
+
+def _tidied(text: str) -> str:
+    """With plain spaces, and none inside a word that is set letter by letter."""
+    text = text.translate(SPACES).strip()
+    return SPACED_OUT.sub(lambda found: found[0].replace(" ", ""), text) if text.count(" ") > 2 else text
 
 
 def _group_rows(cells: list[Cell]) -> list[list[Cell]]:

@@ -8,7 +8,7 @@ LEGAL_FORM = re.compile(
     r"(?<![\w&])(?:(?i:\(?pty\)?\.? ?ltd|pvt\.? ?(?:ltd|limited)|pte\.? ?ltd|sdn\.? ?bhd|co\.?,? ?ltd|ltd|limited|ltda|llc|l\.l\.c|llp|plc"
     r"|inc|incorporated|corp|corporation|gmbh(?: ?& ?co\.? ?kg)?|mbh|ohg|gbr|sarl|s\.a\.r\.l|sasu|eurl|s\.a\.s|s\.?r\.?l|s\.p\.a"
     r"|s\.n\.c|s\.l\.[up]|s\.l|s\.a\.? de c\.v|s\.a\.u|s\.a|b\.v|n\.v|v\.o\.f|bvba|sprl|lda|eireli|sp\.? ?z ?[o0]\.? ?[o0]|sp\. ?[jk]|s\.? ?r\.? ?o"
-    r"|a\.s|a/s|aps|oyj|kft|zrt|d\.o\.o|ehf|e\.k|e\.v|berhad|fze|fzco)|AG|KG|UG|SAS|SA|SpA|SL|BV|NV|AB|AS|ASA|Oy|OY|CC|SE|LP|Co|CO(?=\.|$)|Company|OÜ)"
+    r"|a\.s|a/s|aps|oyj|kft|zrt|d\.o\.o|ehf|e\.k|e\.v|berhad|partg(?: mbb)?|mbb|w\.l\.l|fze|fzco)|AG|KG|UG|SAS|SA|SpA|SL|BV|NV|AB|AS|ASA|Oy|OY|CC|SE|LP|Co|CO(?=\.|$)|Company|OÜ)"
     r"(?![\w-])\.?"
 )
 STREET = re.compile(

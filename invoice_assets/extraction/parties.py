@@ -7,7 +7,7 @@ from invoice_assets.extraction.accounts import is_same_tax_id, tax_ids
 from invoice_assets.extraction.blocks import Block, labelled_blocks, lines_under
 from invoice_assets.extraction.countries import is_country, likeliest_country
 from invoice_assets.extraction.labelled_values import Found, is_caption
-from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.layout import Cell, Sheet, overlap
 from invoice_assets.extraction.names import (
     has_legal_form,
     is_same_name,
@@ -110,9 +110,59 @@ def _mentions(sheet: Sheet, table_rows: set[int], recipients: list[Block]) -> li
             mention.reasons["the web address matches it"] = 2.5
         if any(_is_same_entity(mention.name, name) for name in recipient_names):
             mention.reasons["the buyer's"] = -8
-        if any(key != longer and longer.startswith(key) and has_legal_form(merged[longer].name) for longer in merged):
-            mention.reasons["a short form"] = -2
+    for mention in merged.values():
+        _credit_full_name(mention, merged)
+    _mark_addressee(list(merged.values()))
     return sorted(merged.values(), key=lambda mention: -mention.score)
+
+
+def _credit_full_name(short: Mention, by_key: dict[str, Mention]) -> None:
+    """A logo shows only a word or two of the name."""
+    key = name_key(short.name)
+    if (
+        len(key) < 3
+        or has_legal_form(short.name)
+        or "an address follows it" in short.reasons
+        and "it is set large" not in short.reasons
+    ):
+        return
+    for longer, full in by_key.items():
+        is_full = has_legal_form(full.name) or full.reasons.keys() & {
+            "an address follows it",
+            "it opens the sender's line",
+        }
+        if (
+            key != longer
+            and (longer.startswith(key) or longer.endswith(key))
+            and is_full
+            and "the buyer's" not in full.reasons
+        ):
+            full.reasons["the logo shows it"] = max(short.reasons.get("it is set large", 0), 0.7)
+            short.reasons["a short form"] = -2
+
+
+def _mark_addressee(mentions: list[Mention]) -> None:
+    """A name with nothing but an address, set lower than one in the letterhead, is where a letter's addressee is."""
+    headed = [m for m in mentions if m.reasons.get("it heads the page", 0) > 2.5 and len(m.name.split()) > 1]
+    for mention in mentions:
+        is_plain = mention.reasons.keys() <= {
+            "it heads the page",
+            "an address follows it",
+            "it has a legal form",
+            "it is set large",
+        }
+        is_lower = any(mention.cell.box.top > other.cell.box.bottom for other in headed if other.score > 3)
+        if is_plain and is_lower and mention.reasons.get("it is set large", 0) < 0.5 and not _is_under(mention, headed):
+            mention.reasons["the addressee"] = -2
+
+
+def _is_under(mention: Mention, others: list[Mention]) -> bool:
+    box = mention.cell.box
+    return any(
+        0 <= box.top - o.cell.box.bottom < 2 * mention.cell.height
+        and overlap(box.left, box.right, o.cell.box.left, o.cell.box.right) > 0
+        for o in others
+    )
 
 
 def _is_same_entity(one: str, other: str) -> bool:
@@ -146,11 +196,17 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
         return None
     depth = cell.box.top / cell.view.height
     is_first_page = cell.page == sheet.cells[0].page
-    reasons = {"it is set large": min(max(cell.height / sheet.text_height - 1.1, 0) * 3, 2.0)}
+    reasons = {
+        "it is set large": min(max(cell.height / sheet.text_height - (1.15 if cell.is_ocr else 1.03), 0) * 4, 2.2)
+    }
     if is_first_page and depth < 0.3:
-        reasons["it heads the page"] = 2.5 - 5 * depth + (cell.row < 2) - 0.15 * min(cell.row, 8)
+        reasons["it heads the page"] = 2.5 - 5 * depth + (cell.row < 2 and depth < 0.12) - 0.15 * min(cell.row, 8)
     elif depth > 0.85:
-        reasons["it is in the footer"] = 1.5
+        near = [other for row in sheet.rows[max(cell.row - 3, 0) : cell.row + 5] for other in row.cells]
+        has_details = any(
+            other.concepts & {"tax_id", "other_number", "bank"} for other in near if other.page == cell.page
+        )
+        reasons["it is in the footer"] = 2.8 if has_details and has_legal_form(name) else 1.5
     under = lines_under(sheet, cell)
     if is_sender_line(cell.text):
         reasons["it opens the sender's line"] = 2.5

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from invoice_assets.extraction.document_type import find_titles
+from invoice_assets.extraction.document_type import CLEAR_TITLE, find_titles
 from invoice_assets.extraction.identifiers import TRUSTED_SCORE, number_candidates
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.vocabulary import squeezed
@@ -14,7 +14,6 @@ PAGE_NUMBER = re.compile(
     r"\b(?:page|seite|blatt|p[aá]g(?:ina)?|pagina|strona|strana|sida|side|sivu|blad)\.?(?: no\.?)?:? ?(\d{1,3})\b",
     re.IGNORECASE,
 )
-CLEAR_TITLE = 3.0
 COPY_SHARE = 0.8
 
 
@@ -31,19 +30,22 @@ class Opening:
 
 
 def split_pages(pages: Sequence[Page]) -> list[list[Page]]:
+    """A later page that shows a specimen bill belongs to no part."""
     if len(pages) == 1:
         return [list(pages)]
     groups: list[list[tuple[Page, Opening]]] = []
     for page in pages:
-        opening = _opening(page)
+        sheet = Sheet([page])
+        if groups and any(cell.label_share > 0.9 for cell, _ in sheet.labelled("specimen")):
+            continue
+        opening = _opening(sheet)
         if not groups or _starts_anew(opening, [earlier for _, earlier in groups[-1]]):
             groups.append([])
         groups[-1].append((page, opening))
     return [[page for page, _ in group] for group in groups]
 
 
-def _opening(page: Page) -> Opening:
-    sheet = Sheet([page])
+def _opening(sheet: Sheet) -> Opening:
     titles = [title for title in find_titles(sheet) if title.score >= CLEAR_TITLE]
     kind = titles[0].type if titles else None
     numbers = [c for c in number_candidates(sheet, kind == "credit_note") if c.score >= TRUSTED_SCORE]

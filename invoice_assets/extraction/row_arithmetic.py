@@ -73,7 +73,7 @@ def products(numbers: Sequence[Number], amount: Number) -> Iterator[Product]:
                 if factor > 0 and _gives(quantity, price, factor, amount):
                     yield Product(quantity, price, factor, other)
         for unit in PRICE_UNITS:
-            if abs(amount.value) > 1 and _gives(quantity, price, ONE / unit, amount):
+            if abs(amount.value) > 1 and amount.decimals <= 2 and _gives(quantity, price, ONE / unit, amount):
                 yield Product(quantity, price, ONE / unit)
 
 

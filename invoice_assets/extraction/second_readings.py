@@ -15,7 +15,7 @@ from invoice_assets.model.totals import CENT, check_totals
 LOOKALIKES = str.maketrans("OoIlL|", "001111")
 FIGURE = re.compile(r"(?P<mark>.{0,4}?)(?P<digits>[\dOoIlL|][\dOoIlL|., ]*\d)")
 # Each trial reads all the amounts again, so long documents get fewer.
-TRIAL_BUDGET_CELLS = 12_000
+TRIAL_BUDGET_CELLS = 5_000
 
 
 def settle_amounts(sheet: Sheet) -> tuple[Sheet, Amounts]:
@@ -50,7 +50,9 @@ def _with_text(pages: Sequence[Page], line: Line, text: str) -> list[Page]:
 def _other_readings(sheet: Sheet) -> Iterator[tuple[Line, str]]:
     """From the foot of the page upwards, since the totals matter most. A row that multiplies out was read rightly."""
     for row in reversed(sheet.rows):
-        if not any(number.decimals for number in row.numbers) or multiplies(row.numbers):
+        if not any(number.decimals for number in row.numbers) or (
+            multiplies(row.numbers) and all(n.value != 1 for n in row.numbers)
+        ):
             continue
         for cell in reversed(row.cells):
             if cell.is_ocr and (cell.letters < 5 or cell.numbers or len(row.cells) < 3):

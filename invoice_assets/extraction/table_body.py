@@ -7,11 +7,12 @@ from typing import Literal
 from invoice_assets.extraction.captions import CHARGES, SUMS
 from invoice_assets.extraction.figures import Figure, row_figures
 from invoice_assets.extraction.layout import Cell, Number, Row, Sheet
-from invoice_assets.extraction.row_arithmetic import multiplies, standing_numbers
+from invoice_assets.extraction.row_arithmetic import ONE, multiplies, products, standing_numbers
 from invoice_assets.extraction.table_headings import Header
 
-Kind = Literal["product", "plain", "charge", "carried", "sum"]
+Kind = Literal["product", "plain", "charge", "carried", "sum", "unsure"]
 CLOSING = SUMS | {"tax", "base", "paid", "previous", "withholding", "rounding", "not_money", "exchange_rate"}
+CAPTIONS = CLOSING | CHARGES | {"carried"}
 PAGE_HEADING_ROWS = 25
 
 
@@ -24,7 +25,12 @@ class Entry:
     """Those that stand in columns."""
     figures: list[Figure]
     kind: Kind
-    """A `product` has a quantity and a price that give its amount; a `plain` row has only words that are no label."""
+    """A `product` has a quantity and a price that give its amount. A `plain` row has no caption. An `unsure` one
+    has the word for a sum among others, as "Parts total" and "Total station hire" do: arithmetic tells which it is."""
+
+    @property
+    def is_grid_row(self) -> bool:
+        return self.kind == "sum" and not self.is_worded
 
     @property
     def is_worded(self) -> bool:
@@ -41,7 +47,8 @@ def find_entries(sheet: Sheet, headers: Sequence[Header]) -> list[Entry]:
         if not row.numbers or (header and row.index <= header.last_row):
             continue
         is_page_heading = header and upcoming and _heads_page(sheet, row, header, upcoming[-1])
-        entries.append(_entry(sheet, row, None if is_page_heading else header))
+        follows_grid = bool(entries) and entries[-1].row.index == row.index - 1 and entries[-1].is_grid_row
+        entries.append(_entry(sheet, row, None if is_page_heading else header, follows_grid))
     return entries
 
 
@@ -52,39 +59,50 @@ def _heads_page(sheet: Sheet, row: Row, header: Header, following: Header) -> bo
     return is_new_page and is_near and not multiplies(standing_numbers(row, header))
 
 
-def _entry(sheet: Sheet, row: Row, header: Header | None) -> Entry:
+def _entry(sheet: Sheet, row: Row, header: Header | None, follows_grid: bool) -> Entry:
     numbers = standing_numbers(row, header)
-    worded = [cell for cell in row.cells if cell.letters > 1]
-    captions = [cell for cell in worded if _is_caption(cell)]
     is_product = multiplies(numbers)
-    if is_product and header and not captions and any(cell.letters > 5 for cell in worded):
-        return Entry(row, header, numbers, [], "product")  # most rows are; they need no captions worked out
+    is_described = any(cell.letters > 5 for cell in row.cells)
+    if is_product and header and is_described and not any(map(_is_caption, row.cells)):
+        return Entry(row, header, numbers, [], "product")  # most rows are, and need no captions worked out
     figures = list(row_figures(sheet, row, header))
+    is_bare = all(cell.letters <= 4 for cell in row.cells)
+    if is_bare and (follows_grid or _is_under_captions(sheet, row)):
+        return Entry(row, header, numbers, figures, "sum")
+    return Entry(row, header, numbers, figures, _kind(row, numbers, figures, is_product))
+
+
+def _kind(row: Row, numbers: list[Number], figures: list[Figure], is_product: bool) -> Kind:
     roles = {role for figure in figures for role in figure.row_roles}
-    is_captioned = bool(captions) and (worded[-1] in captions or worded[0] in captions)
-    is_rated_tax = "tax" in roles and len(numbers) < 3 and any(number.is_percent for number in row.numbers)
-    kind: Kind = "charge" if roles & CHARGES and len(numbers) < 3 else "plain"
+    worded = [cell for cell in row.cells if cell.letters > 1]
+    is_captioned = any(map(_is_caption, worded[:1] + worded[-1:]))
+    is_only_caption = is_captioned and all(cell.label_share > 0.85 for cell in worded)
     if "carried" in roles:
-        kind = "carried"
-    elif is_product and not (is_captioned and roles & {"subtotal", "gross", "due"}) and not _is_grid_row(sheet, row):
-        kind = "product"
-    elif (roles & CLOSING and (is_captioned or is_rated_tax)) or _is_grid_row(sheet, row):
-        kind = "sum"
-    return Entry(row, header, numbers, figures, kind)
+        return "carried"
+    if any(figure.base for figure in figures) and (is_captioned or len(row.text) < 60) and not _is_priced(numbers):
+        return "sum" if is_captioned or all(cell.letters <= 5 for cell in worded) else "plain"
+    if is_product and not (is_only_caption and roles & SUMS):
+        return "product"
+    is_rated_tax = "tax" in roles and len(numbers) < 3 and any(number.is_percent for number in row.numbers)
+    if roles & CLOSING and (is_only_caption or is_rated_tax or (is_captioned and not roles & SUMS)):
+        return "sum"
+    if roles & SUMS:
+        return "sum" if any(_is_caption(cell) and cell.label_share > 0.7 for cell in worded) else "unsure"
+    return "charge" if roles & CHARGES and len(numbers) < 3 else "plain"
+
+
+def _is_priced(numbers: list[Number]) -> bool:
+    """A quantity times a price, as opposed to a base times a rate."""
+    return any(product.factor == ONE for amount in numbers[2:] for product in products(numbers, amount))
 
 
 def _is_caption(cell: Cell) -> bool:
-    if not cell.concepts & (CLOSING | CHARGES | {"carried"}):
-        return False
-    first = cell.labels[0]
-    return cell.label_share > 0.55 or (
-        cell.opens_with(first) and bool(first.concepts & (SUMS | {"carried"})) and cell.label_share > 0.25
-    )
+    return not cell.concepts.isdisjoint(CAPTIONS) and cell.label_share > 0.55
 
 
-def _is_grid_row(sheet: Sheet, row: Row) -> bool:
-    """Figures without words, under a row of captions such as "Net, VAT, Total"."""
-    if row.index == 0 or any(cell.letters > 4 for cell in row.cells):
+def _is_under_captions(sheet: Sheet, row: Row) -> bool:
+    """Such as "Net, VAT, Total"."""
+    if row.index == 0:
         return False
     above = sheet.rows[row.index - 1]
     is_header = any(cell.concepts & {"quantity_column", "description_column"} for cell in above.cells)

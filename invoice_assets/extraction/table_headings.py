@@ -110,7 +110,7 @@ def _is_apart(cell: Cell, before: Label, label: Label) -> bool:
     is_qualifier = before.concepts & {"including", "excluding"} or cell.text[label.start].islower()
     return (
         not is_qualifier
-        and cell.text[before.end : label.start].strip(".%") == " "
+        and cell.text[before.end : label.start].strip(".%-") == " "
         and _kind((before,)) != _kind((label,))
     )
 

@@ -12,6 +12,7 @@ from invoice_assets.model.totals import TOLERANCE, ZERO
 PRIORS = {"gross": 3.0, "total": 2.5, "due": 2.2, "net": 0.2, "subtotal": 0.0}
 UNCAPTIONED_PRIOR = -0.5
 MOST_CANDIDATES = 16
+BLOCK_ROWS = 8
 MOST_MOVES = 5
 SURE_CONFIDENCE = 0.97
 
@@ -40,13 +41,19 @@ def choose_totals(figures: Sequence[Figure], line_sums: Sequence[Decimal], says_
     if not adds_up:
         breakdown = _as_printed(gross, arithmetic)
         adds_up = bool(breakdown and breakdown.net_figure and abs(breakdown.total - gross.value) < TOLERANCE)
-    dues = [figure for figure in figures if "due" in figure.roles and not figure.is_prose]
-    due = next((figure for figure in dues if figure.row >= gross.row), dues[0] if dues else None)
+    due = _amount_due(gross, figures)
     payments = tuple(figure for figure in figures if "paid" in figure.roles and figure.value and not figure.is_prose)
     repeats = sum(figure.value == gross.value for figure in figures) - 1
     reason = "The other figures add up to it" if adds_up else f'Labelled "{gross.caption}"'
     totals = Totals(gross, breakdown, adds_up, due, payments, reason, None)
     return replace(totals, doubt=_rival(totals, figures, line_sums) or _weakness(totals, repeats))
+
+
+def _amount_due(gross: Figure, figures: Sequence[Figure]) -> Figure | None:
+    """The last in the block of totals, as an earlier one may come before the payments."""
+    dues = [figure for figure in figures if "due" in figure.roles and not figure.is_prose]
+    near = [figure for figure in dues if 0 <= figure.row - gross.row < BLOCK_ROWS and figure.row_roles]
+    return near[-1] if near else min(dues, key=lambda due: abs(due.row - gross.row), default=None)
 
 
 def _only_amount(figures: Sequence[Figure]) -> Totals | None:
@@ -74,7 +81,9 @@ def _score(
     breakdown = explained[figure]
     score = _prior(figure) + (breakdown.score if breakdown else 0)
     score += 0.3 * min(sum(other.value == figure.value for other in figures) - 1, 2)
-    if not figure.roles & {"gross", "total", "due"} and not (breakdown and breakdown.taxes):
+    if not figure.roles & TOTALS and not (
+        breakdown and (breakdown.taxes or _is_untaxed_net(figure, breakdown, figures))
+    ):
         score = min(score, 1.0)  # a subtotal is not the total merely because the lines add up to it
     if not figure.value:
         return score - 4
@@ -84,9 +93,20 @@ def _score(
         )
         score -= 1.5 * any(adjustment.kind == "withholding" for adjustment in breakdown.adjustments)
     printings = [other for other in explained if other.value == figure.value]
-    if any(_leads_to(same, later, figures) for same in printings for later in explained if later.roles & TOTALS):
+    if any(_leads_to(same, later, figures) for same in printings for later in explained if _may_end(later, figures)):
         score -= 4
     return score + 1e-4 * figure.row * (figure.number.cell.page == figures[0].number.cell.page or -1)
+
+
+def _may_end(figure: Figure, figures: Sequence[Figure]) -> bool:
+    """Where there is no tax, as in "Gross, less discount, Net", the net is what is owed."""
+    is_last = not any(other.row > figure.row and other.roles & (SUMS | {"tax"}) and other.value for other in figures)
+    return bool(figure.roles & TOTALS) or ("net" in figure.roles and is_last)
+
+
+def _is_untaxed_net(figure: Figure, breakdown: Breakdown, figures: Sequence[Figure]) -> bool:
+    has_tax = any("tax" in other.roles and other.value for other in figures)
+    return bool(breakdown.adjustments) and _may_end(figure, figures) and not has_tax
 
 
 def _leads_to(figure: Figure, later: Figure, figures: Sequence[Figure]) -> bool:
@@ -143,7 +163,8 @@ def _whole_tax(taxes: list[Figure]) -> tuple[Figure, ...]:
 def _rival(totals: Totals, figures: Sequence[Figure], line_sums: Sequence[Decimal]) -> str | None:
     """Another figure that is called the total or the amount due, and that nothing on the page accounts for."""
     gross = totals.gross
-    accounted = {ZERO, *line_sums, *_balances(gross, figures)}
+    is_taxed = totals.breakdown is not None and bool(totals.breakdown.taxes)
+    accounted = {ZERO, *line_sums, *_balances(gross, figures, is_taxed)}
     if totals.breakdown:
         accounted |= {totals.breakdown.net, totals.breakdown.tax, gross.value - totals.breakdown.tax}
     for figure in figures:
@@ -157,13 +178,20 @@ def _rival(totals: Totals, figures: Sequence[Figure], line_sums: Sequence[Decima
     return None
 
 
-def _balances(gross: Figure, figures: Sequence[Figure]) -> set[Decimal]:
-    """What the total may become with payments, earlier balances and whatever is printed just after it."""
-    named = [figure for figure in figures if figure.roles & {"paid", "previous", "withholding"}]
-    after = [f for f in figures if 0 < f.row - gross.row < 8 and not f.row_roles & TOTALS and "due" not in f.roles]
+def _balances(gross: Figure, figures: Sequence[Figure], is_taxed: bool) -> set[Decimal]:
+    """What the total may become with payments and earlier balances.
+
+    Whatever is taken off after tax is a payment, but before tax it may be a discount that changes the total.
+    """
+    named = [abs(figure.value) for figure in figures if figure.roles & {"paid", "previous", "withholding"}]
     balances = {gross.value}
-    for move in list(dict.fromkeys(abs(figure.value) for figure in (*named, *after) if figure.value))[:MOST_MOVES]:
+    for move in [move for move in dict.fromkeys(named) if move][:MOST_MOVES]:
         balances |= {balance + sign * move for balance in balances for sign in (1, -1)}
+    after = [
+        f for f in figures if 0 < f.row - gross.row < BLOCK_ROWS and not f.row_roles & TOTALS and "due" not in f.roles
+    ]
+    for figure in after[:MOST_MOVES] if is_taxed else ():
+        balances |= {balance - abs(figure.value) for balance in balances}
     return balances
 
 
@@ -174,9 +202,8 @@ def _weakness(totals: Totals, repeats: int) -> str | None:
         return "The total is zero"
     if cell.is_cut_off:
         return "The total runs off the edge of the image"
-    if not gross.roles & {"gross", "total", "due"} and not (
-        totals.adds_up and totals.breakdown and totals.breakdown.taxes
-    ):
+    is_derived = totals.adds_up and totals.breakdown and (totals.breakdown.taxes or totals.breakdown.adjustments)
+    if not gross.roles & TOTALS and not is_derived:
         return f'Nothing is called the total; the nearest is "{gross.text}"'
     if totals.adds_up:
         is_inexact = totals.breakdown is not None and totals.breakdown.total != gross.value
