@@ -74,7 +74,8 @@ def frame_pixels(image: Image.Image, frame: int, limits: Limits, mode: str, max_
         if (factor := int(math.sqrt(page.width * page.height / max_pixels))) > 1:
             page = page.reduce(factor)
         page = _with_square_pixels(page, image.info.get("dpi"))
-        return ImageOps.exif_transpose(page)
+        ImageOps.exif_transpose(page, in_place=True)
+        return page
 
 
 def _check_shape(width: int, height: int, limits: Limits) -> None:

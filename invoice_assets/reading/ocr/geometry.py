@@ -26,11 +26,11 @@ def rectangle(width: float, height: float) -> np.ndarray:
 
 
 def widths(quads: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(quads[..., 1, :] - quads[..., 0, :], axis=-1)
+    return np.hypot(*(quads[..., 1, :] - quads[..., 0, :]).T)
 
 
 def heights(quads: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(quads[..., 3, :] - quads[..., 0, :], axis=-1)
+    return np.hypot(*(quads[..., 3, :] - quads[..., 0, :]).T)
 
 
 def angles(quads: np.ndarray) -> np.ndarray:

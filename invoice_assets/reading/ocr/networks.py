@@ -8,7 +8,7 @@ import onnxruntime
 Session = onnxruntime.InferenceSession
 
 LAST_COMMON_CODE = 0x24F
-MIN_COMMON_SCORE = 9.0
+MIN_COMMON_SCORE = 14.0
 
 
 def open_session(model: Path | bytes) -> Session:
@@ -30,16 +30,18 @@ class Alphabet:
     def __init__(self, weights: np.ndarray, letters: list[str]) -> None:
         """`weights` has a row a class, whose last column is the bias."""
         self.weights, self.letters = weights, letters
-        common = [row for row, letter in enumerate(letters) if _is_common(letter)]
-        self.common_weights = np.ascontiguousarray(weights[common].T)
-        self.common_letters = [letters[row] for row in common]
+        self.common = np.flatnonzero([_is_common(letter) for letter in letters])
+        self.common_weights = np.ascontiguousarray(weights[self.common].T)
+        self.common_letters = [letters[row] for row in self.common]
 
     def probabilities(self, features: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """A row a slice and a column a letter."""
-        features = np.c_[features, np.ones(len(features), np.float32)]
+        features = np.hstack([features, np.ones((len(features), 1), np.float32)])
         scores, letters = features @ self.common_weights, self.common_letters
-        if scores.max(axis=1).min() < MIN_COMMON_SCORE:
-            scores, letters = features @ self.weights.T, self.letters
+        if len(unexplained := features[scores.max(axis=1) < MIN_COMMON_SCORE]):
+            rare = np.setdiff1d((unexplained @ self.weights.T).argmax(axis=1), self.common)
+            scores = np.hstack([scores, features @ self.weights[rare].T])
+            letters = letters + [self.letters[row] for row in rare]
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True), letters
 

@@ -35,7 +35,8 @@ def _joined(quads: np.ndarray) -> np.ndarray:
     return lines
 
 
-def part_of(quad: np.ndarray, top: float, bottom: float) -> np.ndarray:
-    """The band between two fractions of the quad's height."""
-    down = quad[[3, 2]] - quad[[0, 1]]
-    return np.concatenate([quad[[0, 1]] + top * down, (quad[[0, 1]] + bottom * down)[::-1]])
+def part_of(quad: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """`window` is left, top, right and bottom, as fractions of the quad."""
+    across, down = window[[0, 2, 2, 0], None], window[[1, 1, 3, 3], None]
+    upper, lower = quad[0] + across * (quad[1] - quad[0]), quad[3] + across * (quad[2] - quad[3])
+    return np.asarray(upper + down * (lower - upper))

@@ -17,7 +17,14 @@ from invoice_assets.reading.ocr.quads import mended, part_of
 from invoice_assets.reading.ocr.recognition import Symbol, legibility
 from invoice_assets.reading.ocr.sheets import telling_quads, upright_sheet
 from invoice_assets.reading.ocr.strip_lines import strip_lines
-from invoice_assets.reading.ocr.strips import best_reading, is_doubtful, read_fast, text_rows, with_full_contrast
+from invoice_assets.reading.ocr.strips import (
+    best_reading,
+    is_doubtful,
+    read_fast,
+    read_plainly,
+    text_window,
+    with_full_contrast,
+)
 
 PICTURE_PX_PER_POINT = 1.25
 MIN_PICTURE_CONTRAST = 24
@@ -74,9 +81,11 @@ def _first_passes(grey: np.ndarray, quads: np.ndarray) -> list[_FirstPass]:
 
 def _first_pass(grey: np.ndarray, quad: np.ndarray) -> _FirstPass:
     pixels = strip_of(grey, quad)
-    top, bottom = text_rows(pixels)
-    symbols = read_fast(models().recognizer, pixels[top:bottom])
-    return _FirstPass(part_of(quad, top / len(pixels), bottom / len(pixels)), pixels[top:bottom], symbols)
+    left, top, right, bottom = window = text_window(pixels)
+    text = pixels[top:bottom, left:right]
+    return _FirstPass(
+        part_of(quad, np.divide(window, pixels.shape[::-1] * 2)), text, read_fast(models().recognizer, text)
+    )
 
 
 def _ways_to_read_tall(grey: np.ndarray, quad: np.ndarray) -> Iterator[list[_FirstPass]]:
@@ -85,13 +94,16 @@ def _ways_to_read_tall(grey: np.ndarray, quad: np.ndarray) -> Iterator[list[_Fir
     runs = np.flatnonzero(np.diff(is_inked, prepend=False, append=False)).reshape(-1, 2) / len(is_inked)
     is_digit_shaped = np.diff(runs)[:, 0] * heights(quad) > 0.4 * widths(quad)
     if is_digit_shaped.all():
-        yield [_first_pass(grey, part_of(quad, 1.2 * top - 0.2 * end, 1.2 * end - 0.2 * top)) for top, end in runs]
+        yield [
+            _first_pass(grey, part_of(quad, np.array([0, 1.2 * top - 0.2 * end, 1, 1.2 * end - 0.2 * top])))
+            for top, end in runs
+        ]
     for turns in (1, 3):
         yield [_first_pass(grey, np.roll(quad, turns, axis=0))]
 
 
 def _judge(pixels: np.ndarray) -> float:
-    return legibility(read_fast(models().recognizer, pixels))
+    return legibility(read_plainly(models().recognizer, pixels))
 
 
 def _legibility(passes: list[_FirstPass]) -> float:
@@ -121,6 +133,6 @@ def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:
 
 
 def _is_cut_off(grey: np.ndarray, quad: np.ndarray) -> bool:
-    """Whether either end of the line runs out of the picture."""
+    """Whether either end of the line is so near the edge of the picture that there may be more of it."""
     ends, slack = (quad[[0, 1]] + quad[[3, 2]]) / 2, 0.1 * heights(quad)
     return bool(((ends < slack) | (ends > np.subtract(grey.shape[::-1], slack))).any())

@@ -13,8 +13,8 @@ FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
 PX_PER_STROKE = 9.0
-MAX_CAREFUL_ASPECT = 14
-MARGIN = 0.15
+MAX_CAREFUL_ASPECT = 11
+MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.25
 
 SURE_OF_FIGURES = 0.9
 SURE_OF_WORDS = 0.7
@@ -36,6 +36,13 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     return recognizer.read(pixels, FAST_HEIGHT_PX, width)
 
 
+def read_plainly(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
+    """Blur runs strokes together and more contrast makes it worse, so this takes the strip as it is, and wide."""
+    natural = _width_at(pixels, FAST_HEIGHT_PX)
+    width = np.clip(1.3 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)), 1.15 * natural, 2 * natural)
+    return recognizer.read(pixels, FAST_HEIGHT_PX, width)
+
+
 def best_reading(
     recognizer: Recognizer, first: list[Symbol], pixels: np.ndarray, unstamped: Callable[[], np.ndarray | None]
 ) -> Strip:
@@ -52,10 +59,8 @@ def _further_readings(
 ) -> Iterator[list[Symbol]]:
     if (clean := unstamped()) is not None:
         yield read_fast(recognizer, clean)
-    # Blur runs strokes together and more contrast makes it worse, so this pass takes the strip as it is, and wide.
-    width = max(1.15 * _width_at(pixels, FAST_HEIGHT_PX), 1.3 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)))
-    yield recognizer.read(pixels, FAST_HEIGHT_PX, min(width, 2 * _width_at(pixels, FAST_HEIGHT_PX)))
-    if has_figures and width < MAX_CAREFUL_ASPECT * FAST_HEIGHT_PX:
+    yield read_plainly(recognizer, pixels)
+    if has_figures and pixels.shape[1] < MAX_CAREFUL_ASPECT * len(pixels):
         softened = cv2.convertScaleAbs(with_full_contrast(pixels), alpha=0.7, beta=55)
         padded = np.pad(softened, ((len(pixels) // 7,) * 2, (0, 0)), constant_values=int(np.percentile(softened, 75)))
         yield recognizer.read(padded, CAREFUL_HEIGHT_PX, 1.15 * _width_at(padded, CAREFUL_HEIGHT_PX))
@@ -78,28 +83,27 @@ def with_full_contrast(pixels: np.ndarray) -> np.ndarray:
     return 255 - stretched if middle - dark < 0.5 * (light - middle) else stretched
 
 
-def text_rows(pixels: np.ndarray) -> tuple[int, int]:
-    """The rows that the strip's own line takes up, with a margin. Rules do not count, as they have no upright edges."""
-    height, pixels = len(pixels), with_full_contrast(pixels)
-    if pixels.shape[1] < 3:
-        return 0, height
+def text_window(pixels: np.ndarray) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of the strip's own line, with a margin. The detector's margins vary and are wide."""
+    (height, width), pixels = pixels.shape, with_full_contrast(pixels)
+    if width < 3:
+        return 0, 0, width, height
+    # Rules do not count, as they have no upright edges.
     edges = cv2.threshold(cv2.absdiff(pixels[:, 2:], pixels[:, :-2]), 40, 0, cv2.THRESH_TOZERO)[1].sum(axis=1)
     peak = height // 3 + int(edges[height // 3 : 2 * height // 3 + 1].argmax())
     quiet = np.flatnonzero(edges <= 0.93 * edges.min() + 0.07 * edges[peak])
     top, bottom = int(quiet[quiet < peak].max(initial=-1)) + 1, int(quiet[quiet > peak].min(initial=height))
-    if bottom - top < 0.3 * height:
-        return 0, height
-    margin = round(MARGIN * (bottom - top))
-    return max(0, top - margin), min(height, bottom + margin)
+    if bottom - top < 0.3 * height or not len(inked := np.flatnonzero(pixels[top:bottom].min(axis=0) < 200)):
+        return 0, 0, width, height
+    above, beside = round(MARGIN_ABOVE * (bottom - top)), round(MARGIN_BESIDE * (bottom - top))
+    left, right = int(inked[0]) - beside, int(inked[-1]) + 1 + beside
+    return max(0, left), max(0, top - above), min(width, right), min(height, bottom + above)
 
 
 def _figures(symbols: list[Symbol]) -> list[Symbol]:
     """Digits, and the signs and separators beside them."""
-    return [
-        symbol
-        for index, symbol in enumerate(symbols)
-        if any(near.text.isdigit() for near in symbols[max(0, index - 1) : index + 2])
-    ]
+    digits = [index for index, symbol in enumerate(symbols) if symbol.text.isdigit()]
+    return [near for index in digits for near in symbols[max(0, index - 1) : index + 2]]
 
 
 def _width_at(pixels: np.ndarray, height: int) -> float:
@@ -107,10 +111,10 @@ def _width_at(pixels: np.ndarray, height: int) -> float:
 
 
 def _strokes(pixels: np.ndarray) -> float:
-    """How many a line through the middle of the text crosses, and two for the margins."""
+    """How many a line through the middle of the text crosses, and one for the margins."""
     middle = pixels[int(0.38 * len(pixels)) : int(0.62 * len(pixels)) + 1]
     is_ink = (middle < 190) & (middle < cv2.blur(middle, (max(3, len(pixels) // 4) | 1, 1)) - 6.0)
-    return np.count_nonzero(is_ink[:, 1:] & ~is_ink[:, :-1]) / len(middle) + 2
+    return np.count_nonzero(is_ink[:, 1:] & ~is_ink[:, :-1]) / len(middle) + 1
 
 
 def _surprise(symbols: list[Symbol]) -> float:

@@ -1,6 +1,7 @@
 """What a page is drawn from: its text objects, and the pictures that may show more text."""
 
 import ctypes
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,8 @@ from invoice_assets.reading.failures import check_image_size
 
 # A rectangle has 5 segments and a rounded one 17. Lettering drawn as outlines has many paths, or one of many segments.
 MIN_OUTLINE_SEGMENTS = 7
+
+_LIGATURE = re.compile(r"[^\W\d]{1,4}")
 
 Bounds = tuple[float, float, float, float]
 
@@ -51,6 +54,7 @@ def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObject
         match raw.FPDFPageObj_GetType(handle):
             case raw.FPDF_PAGEOBJ_TEXT:
                 found.texts.append(ctypes.addressof(handle.contents))
+                _drop_stand_in_text(handle)
             case raw.FPDF_PAGEOBJ_IMAGE:
                 width, height = ctypes.c_uint(), ctypes.c_uint()
                 raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
@@ -65,6 +69,17 @@ def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObject
                 count = raw.FPDFFormObj_CountObjects(handle)
                 children = (raw.FPDFFormObj_GetObject(handle, index) for index in range(count))
                 _collect(children, pdfium.PdfMatrix.from_raw(inner).multiply(matrix), found, limits)
+
+
+def _drop_stand_in_text(handle: Any) -> None:
+    """PDFium reports a span's ActualText, whatever its glyphs show. That is kept only to spell out a ligature."""
+    for index in reversed(range(raw.FPDFPageObj_CountMarks(handle))):
+        mark = raw.FPDFPageObj_GetMark(handle, index)
+        if raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText") == raw.FPDF_OBJECT_STRING:
+            text, length = (ctypes.c_ushort * 5)(), ctypes.c_ulong()
+            raw.FPDFPageObjMark_GetParamStringValue(mark, b"ActualText", text, ctypes.sizeof(text), length)
+            if not _LIGATURE.fullmatch(bytes(text).decode("utf-16-le", errors="replace").rstrip("\0")):
+                raw.FPDFPageObj_RemoveMark(handle, mark)
 
 
 def _bounds(handle: Any, matrix: pdfium.PdfMatrix) -> Bounds:

@@ -12,6 +12,7 @@ from invoice_assets.model.limits import ReadOptions
 from invoice_assets.model.pages import Box, Line, Page, PageView
 from invoice_assets.reading.lines import PAGE_WIDTH, in_reading_order
 from invoice_assets.reading.pdf.characters import Characters, page_characters
+from invoice_assets.reading.pdf.digits import has_false_digit
 from invoice_assets.reading.pdf.files import Pdf
 from invoice_assets.reading.pdf.objects import PageObjects, page_objects, set_shown
 from invoice_assets.reading.pdf.pictures import picture_regions
@@ -61,6 +62,8 @@ def _text_layer_job(page: pdfium.PdfPage, objects: PageObjects, number: int) -> 
 
     turns = _quarter_turns(characters[is_visible])
     upright, view = _upright_view(turns, size, number)
+    if has_false_digit(page, characters[is_visible], turns):
+        return None
     characters = characters[is_visible].transformed(upright)
     characters = characters[characters.sizes >= MIN_LEGIBLE_SIZE]
     if not is_plausible(characters):
