@@ -1,6 +1,7 @@
 """Reading one strip of text: the network gives scores for each slice of it, and CTC decoding makes them characters."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -40,18 +41,33 @@ class Recognizer:
 
 def decode(probabilities: np.ndarray, letters: list[str]) -> list[Symbol]:
     """Takes the likeliest class of each slice; a run of one class is one symbol, and class 0 is none."""
+    slices = np.arange(len(probabilities))
     best = probabilities.argmax(axis=1)
+    certainty = probabilities[slices, best].tolist()
+    others = probabilities.copy()
+    others[slices, best] = 0
+    rivals, rival_odds = others.argmax(axis=1).tolist(), others.max(axis=1).tolist()
     starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
     symbols: list[Symbol] = []
-    for start, end in zip(starts, [*starts[1:], len(best)], strict=True):
-        if (choice := best[start]) == 0:
+    for start, end in pairwise([*starts, len(best)]):
+        peak = max(range(start, end), key=certainty.__getitem__)
+        if choice := best[start]:
+            symbols.append(Symbol(letters[choice], (start + end) / 2 / len(best), certainty[peak]))
+            if rival_odds[peak] >= MIN_RIVAL_PROBABILITY:
+                symbols[-1] = symbols[-1]._replace(rival=letters[rivals[peak]], rival_probability=rival_odds[peak])
             continue
-        scores = probabilities[start + probabilities[start:end, choice].argmax()].copy()
-        symbol = Symbol(letters[choice], (start + end) / 2 / len(best), float(scores[choice]))
-        scores[choice] = 0
-        if scores[rival := scores.argmax()] >= MIN_RIVAL_PROBABILITY:
-            symbol = symbol._replace(rival=letters[rival], rival_probability=float(scores[rival]))
-        symbols.append(symbol)
+        # A character that just lost to the blank may have been dropped. The doubt goes on the one before it.
+        lost = max(range(start, end), key=rival_odds.__getitem__)
+        is_new = rivals[lost] not in best[max(0, lost - 1) : lost + 2] and letters[rivals[lost]] != " "
+        if (
+            symbols
+            and is_new
+            and rival_odds[lost] > max(MIN_RIVAL_PROBABILITY, (last := symbols[-1]).rival_probability)
+        ):
+            probability = min(last.probability, certainty[lost])
+            symbols[-1] = Symbol(
+                last.text, last.position, probability, last.text + letters[rivals[lost]], rival_odds[lost]
+            )
     return symbols
 
 

@@ -17,9 +17,9 @@ MAX_ALTERNATIVES = 4
 RIVAL_WEIGHT = 0.4
 CUT_OFF_CONFIDENCE = 0.3
 STEEPEST_ROW = np.radians(6)
-# In units of the strip's height, which is about 1.2 times the font's size.
-COLUMN_GAP = 1.4
-TEXT_HEIGHT = 0.85
+# In units of the strip's height, which is about the font's size.
+COLUMN_GAP = 0.95
+TEXT_HEIGHT = 0.95
 
 
 def strip_lines(strip: Strip, quad: np.ndarray, is_cut_off: bool) -> Iterator[Line]:
@@ -51,7 +51,8 @@ def _column_gaps(printed: list[Symbol], aspect: float) -> list[float]:
     steps = np.diff(positions)
     if not len(steps):
         return []
-    is_gap = (steps * aspect > COLUMN_GAP) & (steps > 2.4 * np.median(steps))
+    pitch = steps[steps <= 1.5 * np.median(steps) + 0.3 / aspect].mean()
+    is_gap = ((steps - pitch) * aspect > COLUMN_GAP) & (steps > 2.6 * pitch)
     return (positions[:-1] + steps / 2)[is_gap].tolist()
 
 

@@ -13,6 +13,8 @@ FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
 PX_PER_STROKE = 9.0
+MIN_PX_PER_LETTER, MIN_PX_PER_FIGURE, ROOMY_PX_PER_LETTER = 11.0, 14.5, 17.0
+SHORT_ASPECT = 7
 MAX_CAREFUL_ASPECT = 11
 MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.25
 
@@ -32,8 +34,14 @@ class Strip:
 def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     """The width goes by the number of strokes, so that narrow type is stretched and wide type costs no more."""
     pixels = with_full_contrast(pixels)
-    width = np.clip(PX_PER_STROKE * _strokes(pixels), *np.multiply(_width_at(pixels, FAST_HEIGHT_PX), (0.78, 1.6)))
-    return recognizer.read(pixels, FAST_HEIGHT_PX, width)
+    natural = _width_at(pixels, FAST_HEIGHT_PX)
+    is_short = natural < SHORT_ASPECT * FAST_HEIGHT_PX
+    width = np.clip(PX_PER_STROKE * _strokes(pixels), (1.0 if is_short else 0.78) * natural, 1.6 * natural)
+    symbols = recognizer.read(pixels, FAST_HEIGHT_PX, width)
+    # A crowded strip can lose a character and show no doubt about it.
+    if width < (MIN_PX_PER_FIGURE if is_short and _figures(symbols) else MIN_PX_PER_LETTER) * len(symbols):
+        return recognizer.read(pixels, FAST_HEIGHT_PX, ROOMY_PX_PER_LETTER * len(symbols))
+    return symbols
 
 
 def read_plainly(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
@@ -95,6 +103,9 @@ def text_window(pixels: np.ndarray) -> tuple[int, int, int, int]:
     top, bottom = int(quiet[quiet < peak].max(initial=-1)) + 1, int(quiet[quiet > peak].min(initial=height))
     if bottom - top < 0.3 * height or not len(inked := np.flatnonzero(pixels[top:bottom].min(axis=0) < 200)):
         return 0, 0, width, height
+    # A lone descender adds little to its rows, but without it a g is a q.
+    below = edges[bottom : bottom + (bottom - top) // 3] > edges.min() + 0.01 * edges[peak]
+    bottom += int(np.cumprod(below).sum())
     above, beside = round(MARGIN_ABOVE * (bottom - top)), round(MARGIN_BESIDE * (bottom - top))
     left, right = int(inked[0]) - beside, int(inked[-1]) + 1 + beside
     return max(0, left), max(0, top - above), min(width, right), min(height, bottom + above)

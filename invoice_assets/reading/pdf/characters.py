@@ -118,4 +118,4 @@ def _style(text_page: pdfium.PdfTextPage, index: int) -> tuple[float, float, flo
     font_size = raw.FPDFText_GetFontSize(text_page.raw, index)
     length = math.copysign(math.hypot(matrix.a, matrix.b) or 1.0, font_size)
     size = abs(font_size * (matrix.a * matrix.d - matrix.b * matrix.c) / length)
-    return size, matrix.a / length, matrix.b / length
+    return max(size, 0.01), matrix.a / length, matrix.b / length

@@ -13,11 +13,10 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from invoice_assets.reading.pdf.characters import Characters, page_characters
-from invoice_assets.reading.pdf.objects import set_shown
-from invoice_assets.reading.pdf.pixels import display_matrix, render
+from invoice_assets.reading.pdf.objects import shown
+from invoice_assets.reading.pdf.pixels import close_up, display_matrix
 
 REFERENCE_FONTS = (b"Helvetica", b"Helvetica-Bold", b"Times-Roman", b"Times-Bold", b"Courier", b"Courier-Bold")
-GLYPH_PX = 28
 MAX_GLYPHS = 200
 # Correlations of shapes. A glyph that is like no digit is given the benefit of the doubt: fonts vary.
 MIN_LIKENESS = 0.7
@@ -40,22 +39,14 @@ def digit_likenesses(page: pdfium.PdfPage, characters: Characters, turns: int) -
         (characters.codes >= ord("0")) & (characters.codes <= ord("9")) & (characters.directions @ along > 0.999)
     ]
     # Two glyphs may claim the same digit; their sizes tell them apart.
-    extents = np.rint(200 * (digits.ink[:, 2:] - digits.ink[:, :2]) / np.maximum(digits.sizes, 0.01)[:, None])
+    extents = np.rint(200 * (digits.ink[:, 2:] - digits.ink[:, :2]) / digits.sizes[:, None])
     rows = np.unique(np.c_[digits.fonts, digits.codes, extents], axis=0, return_index=True)[1]
     likenesses = []
     for row in rows[:MAX_GLYPHS]:
-        owner = int(digits.owners[row])
-        set_shown([owner], True)
-        shape = _shape(np.rot90(_glyph(page, digits.ink[row]), turns))
-        set_shown([owner], False)
+        with shown(int(digits.owners[row])):
+            shape = _shape(np.rot90(close_up(page, digits.ink[row]), turns))
         likenesses.append((int(digits.codes[row]) - ord("0"), (_references() @ shape).max(axis=0)))
     return likenesses
-
-
-def _glyph(page: pdfium.PdfPage, ink: np.ndarray) -> np.ndarray:
-    scale = GLYPH_PX / max(ink[2] - ink[0], ink[3] - ink[1], 0.1)
-    left, top, right, bottom = (round(side * scale) for side in ink)
-    return render(page, scale, (left - 1, top - 1, right + 1, bottom + 1))
 
 
 def _shape(pixels: np.ndarray) -> np.ndarray:
@@ -88,5 +79,5 @@ def _references() -> np.ndarray:
             raw.FPDFPageObj_Transform(line, 1, 0, 0, 1, 10, 260 - 40 * row)
             raw.FPDFPage_InsertObject(page, line)
         characters = page_characters(page).transformed(display_matrix(page))
-        shapes = [_shape(_glyph(page, ink)) for ink in characters.ink]
+        shapes = [_shape(close_up(page, ink)) for ink in characters.ink]
     return np.reshape(shapes, (len(REFERENCE_FONTS), 10, -1))

@@ -3,6 +3,7 @@
 import ctypes
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,6 +48,13 @@ def page_objects(page: pdfium.PdfPage, limits: Limits) -> PageObjects:
 def set_shown(addresses: Iterable[int], is_shown: bool) -> None:
     for address in addresses:
         _set_active(address, is_shown)
+
+
+@contextmanager
+def shown(address: int) -> Iterator[None]:
+    set_shown([address], True)
+    yield
+    set_shown([address], False)
 
 
 def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObjects, limits: Limits) -> None:

@@ -65,7 +65,9 @@ def _text_layer_job(page: pdfium.PdfPage, objects: PageObjects, number: int) -> 
     if has_false_digit(page, characters[is_visible], turns):
         return None
     characters = characters[is_visible].transformed(upright)
-    characters = characters[characters.sizes >= MIN_LEGIBLE_SIZE]
+    characters = characters[
+        np.maximum(characters.sizes, characters.ink[:, 3] - characters.ink[:, 1]) >= MIN_LEGIBLE_SIZE
+    ]
     if not is_plausible(characters):
         return None
     scale = _scale(page, OCR_PIXELS)

@@ -10,6 +10,8 @@ import pypdfium2.raw as raw
 if TYPE_CHECKING:
     from PIL import Image
 
+GLYPH_PX = 28
+
 Window = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
 
@@ -25,6 +27,13 @@ def render(page: pdfium.PdfPage, scale: float, window: Window | None = None, *, 
     raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, flags)
     raw.FPDFBitmap_Destroy(bitmap)
     return pixels
+
+
+def close_up(page: pdfium.PdfPage, ink: np.ndarray) -> np.ndarray:
+    """One glyph's box, large enough to show its shape, with a pixel to spare all round."""
+    scale = GLYPH_PX / max(ink[2] - ink[0], ink[3] - ink[1], 1.0)
+    left, top, right, bottom = (round(side * scale) for side in ink.tolist())
+    return render(page, scale, (left - 1, top - 1, right + 1, bottom + 1))
 
 
 def page_image(page: pdfium.PdfPage, scale: float, window: Window | None = None) -> "Image.Image":

@@ -9,6 +9,7 @@ import numpy as np
 from invoice_assets.reading.pdf.characters import Characters
 
 MIN_JUDGED = 4
+MAX_HEIGHT_IN_SIZES = 2.5
 MAX_MISSHAPEN_SHARE = 0.25
 MAX_UNMAPPED_SHARE = 0.2
 _SHORT, _TALL, _HANGING, _DOTS = (
@@ -20,7 +21,9 @@ _SHORT, _TALL, _HANGING, _DOTS = (
 def is_plausible(characters: Characters) -> bool:
     """Font by font, as the amounts may be all that a broken font prints. The characters are upright."""
     level = characters[characters.directions[:, 0] > 0.99]
-    return not any(_is_broken(level[level.fonts == font]) for font in np.unique(level.fonts))
+    return not _has_unmapped_figure(level) and not any(
+        _is_broken(level[level.fonts == font]) for font in np.unique(level.fonts)
+    )
 
 
 def is_unmapped(codes: np.ndarray) -> np.ndarray:
@@ -31,7 +34,14 @@ def is_unmapped(codes: np.ndarray) -> np.ndarray:
 
 def _is_broken(font: Characters) -> bool:
     unmapped = is_unmapped(font.codes)
-    if unmapped.any() and _is_in_words(font, unmapped) and unmapped.mean() > MAX_UNMAPPED_SHARE:
+    # Bullets and icons have no meaning either, but they stand alone.
+    if (
+        unmapped.mean() > MAX_UNMAPPED_SHARE
+        and np.count_nonzero(_touches_next(font) & unmapped[1:] & (np.diff(font.codes) != 0)) >= 2
+    ):
+        return True
+    # Some Type 3 fonts give boxes that have nothing to do with their size, and then no position can be trusted.
+    if np.median((font.ink[:, 3] - font.ink[:, 1]) / font.sizes) > MAX_HEIGHT_IN_SIZES:
         return True
     rise = (font.origins[:, 1] - font.ink[:, 1]) / font.sizes
     drop = (font.ink[:, 3] - font.origins[:, 1]) / font.sizes
@@ -47,7 +57,13 @@ def _is_broken(font: Characters) -> bool:
     return judged >= MIN_JUDGED and misshapen.sum() > MAX_MISSHAPEN_SHARE * judged
 
 
-def _is_in_words(font: Characters, unmapped: np.ndarray) -> bool:
-    """Bullets and icons have no meaning either, but they stand alone."""
-    touches_next = np.abs(font.origins[1:] - np.c_[font.cells[:-1, 2], font.origins[:-1, 1]]).max(axis=1) < 1
-    return int((touches_next & unmapped[1:] & (np.diff(font.codes) != 0)).sum()) >= 2
+def _has_unmapped_figure(characters: Characters) -> bool:
+    """A glyph of unknown meaning against a digit may be another digit, a minus or a currency sign."""
+    unmapped, is_digit = is_unmapped(characters.codes), (characters.codes >= ord("0")) & (characters.codes <= ord("9"))
+    is_mixed = (unmapped[1:] & is_digit[:-1]) | (unmapped[:-1] & is_digit[1:])
+    return bool((is_mixed & _touches_next(characters)).any())
+
+
+def _touches_next(characters: Characters) -> np.ndarray:
+    ends = np.c_[characters.cells[:-1, 2], characters.origins[:-1, 1]]
+    return np.asarray(np.abs(characters.origins[1:] - ends).max(axis=1) < 1)

@@ -8,73 +8,75 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from invoice_assets.reading.pdf.characters import Characters
-from invoice_assets.reading.pdf.objects import set_shown
-from invoice_assets.reading.pdf.pixels import render
+from invoice_assets.reading.pdf.objects import set_shown, shown
+from invoice_assets.reading.pdf.pixels import close_up, render
 
-MIN_CHARACTER_CONTRAST = 8
-MIN_TEXT_CONTRAST = 24
-MAX_OVERLAPS = 400
-MIN_SAMPLED_PX = 4.0
+MIN_CONTRAST = 24
+"""In grey levels. Text fainter than this against its ground is not seen."""
+CLEAR_CONTRAST = 48
+"""More than a neighbour's blurred edge can account for."""
+MAX_CLOSE_LOOKS = 2000
 _SAMPLES = np.linspace(0.12, 0.88, 5)
 
 
 def visible_characters(
     page: pdfium.PdfPage, characters: Characters, texts: list[int], scale: float
 ) -> np.ndarray | None:
-    """A flag for each character, or None if too much text is piled up to tell. Leaves the page's text hidden."""
+    """A flag for each character, or None if too much is in doubt to tell. Leaves the page's text hidden."""
     boxes = characters.ink * scale
     with_text = render(page, scale)
     set_shown(texts, False)
-    without_text = render(page, scale)
-    contrast = _contrast(with_text, without_text, boxes)
-
-    # Where two texts share a place, the pixels may be the other's, so each is drawn alone.
-    overlapping = _overlapping_owners(characters.owners, boxes, contrast >= MIN_CHARACTER_CONTRAST, with_text.shape)
-    if len(overlapping) > MAX_OVERLAPS:
-        return None
-    for owner in overlapping:
-        rows = (characters.owners == owner) & (contrast >= MIN_CHARACTER_CONTRAST)
-        contrast[rows] = _contrast_alone(page, owner, boxes[rows], scale)
-
-    # Dots and thin strokes are faint at this scale, so faintness is judged for a whole text object.
-    owner_rows = np.unique(characters.owners, return_inverse=True)[1]
-    strongest = np.zeros(len(characters), contrast.dtype)
-    np.maximum.at(strongest, owner_rows, contrast)
-    return (contrast >= MIN_CHARACTER_CONTRAST) & (strongest[owner_rows] >= MIN_TEXT_CONTRAST)
-
-
-def _sample_points(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """A grid of flat pixel indexes within each box."""
-    # Glyphs are drawn at whole pixels, so a thin one may lie just outside its box.
-    slack = np.maximum(MIN_SAMPLED_PX - (boxes[:, 2:] - boxes[:, :2]), 0) / 2
-    left, top, right, bottom = (boxes + np.hstack([-slack, slack])).T[:, :, None]
-    columns = np.clip(left + (right - left) * _SAMPLES, 0, shape[1] - 1).astype(np.intp)
-    rows = np.clip(top + (bottom - top) * _SAMPLES, 0, shape[0] - 1).astype(np.intp)
-    return (rows[:, :, None] * shape[1] + columns[:, None, :]).reshape(len(boxes), len(_SAMPLES) ** 2)
-
-
-def _contrast(with_text: np.ndarray, without_text: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    points = _sample_points(boxes, with_text.shape)
-    change = np.abs(with_text.take(points).astype(np.int16) - without_text.take(points)).max(axis=1)
+    change = _difference(with_text, render(page, scale))
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
-    return change * ((middles >= 0) & (middles < with_text.shape[::-1])).all(axis=1)
+    is_on_page = ((middles >= 0) & (middles < change.shape[::-1])).all(axis=1)
+    is_visible = is_on_page & _is_clear(_sampled(change, boxes), characters.owners)
+
+    # Where two texts share a place, the pixels may be the other's. A thin stroke may fall between the samples.
+    overlapping = _overlapping_owners(characters.owners[is_visible], boxes[is_visible], change.shape)
+    is_visible &= ~np.isin(characters.owners, overlapping)
+    doubtful = [row for row in np.flatnonzero(is_on_page & ~is_visible) if _is_touched(change, boxes[row])]
+    if len(doubtful) > MAX_CLOSE_LOOKS:
+        return None
+    for row in doubtful:
+        is_visible[row] = _shows_alone(page, int(characters.owners[row]), characters.ink[row])
+    return is_visible
 
 
-def _contrast_alone(page: pdfium.PdfPage, owner: int, boxes: np.ndarray, scale: float) -> np.ndarray:
-    width, height = (side * scale for side in page.get_size())
-    left, top = (int(side) for side in np.maximum(boxes[:, :2].min(axis=0), 0))
-    right, bottom = (int(side) + 1 for side in np.minimum(boxes[:, 2:].max(axis=0), (width, height)))
-    set_shown([owner], True)
-    with_text = render(page, scale, (left, top, right, bottom))
-    set_shown([owner], False)
-    return _contrast(with_text, render(page, scale, (left, top, right, bottom)), boxes - (left, top, left, top))
+def _difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.asarray(np.maximum(first, second) - np.minimum(first, second))
 
 
-def _overlapping_owners(
-    owners: np.ndarray, boxes: np.ndarray, is_inked: np.ndarray, shape: tuple[int, ...]
-) -> list[int]:
-    """Text objects whose inked characters reach into the box of another's."""
-    owners, boxes = owners[is_inked], boxes[is_inked]
+def _sampled(change: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """The greatest change on a grid of points within each box."""
+    left, top, right, bottom = boxes.T[:, :, None]
+    columns = np.clip(left + (right - left) * _SAMPLES, 0, change.shape[1] - 1).astype(np.intp)
+    rows = np.clip(top + (bottom - top) * _SAMPLES, 0, change.shape[0] - 1).astype(np.intp)
+    return np.asarray(change[rows[:, :, None], columns[:, None, :]].max(axis=(1, 2)))
+
+
+def _is_clear(contrast: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Pale text is clear too, where a run of it is evenly pale."""
+    _, runs, lengths = np.unique(owners, return_inverse=True, return_counts=True)
+    usual = (np.bincount(runs, contrast) / lengths)[runs]
+    is_even = (lengths[runs] >= 4) & (usual >= MIN_CONTRAST) & (contrast >= np.maximum(usual / 2, MIN_CONTRAST))
+    return np.asarray((contrast >= CLEAR_CONTRAST) | is_even)
+
+
+def _is_touched(change: np.ndarray, box: np.ndarray) -> bool:
+    left, top, right, bottom = (max(0, int(side)) for side in box.tolist())
+    return bool(change[max(0, top - 1) : bottom + 2, max(0, left - 1) : right + 2].max(initial=0) >= MIN_CONTRAST / 4)
+
+
+def _shows_alone(page: pdfium.PdfPage, owner: int, ink: np.ndarray) -> bool:
+    """A close look at one character, with no other text object drawn."""
+    ground = close_up(page, ink)
+    with shown(owner):
+        change = _difference(close_up(page, ink), ground)
+    return bool(np.mean(change[1:-1, 1:-1] >= MIN_CONTRAST) > 0.03) if min(change.shape) > 2 else bool(change.any())
+
+
+def _overlapping_owners(owners: np.ndarray, boxes: np.ndarray, shape: tuple[int, ...]) -> list[int]:
+    """Text objects whose characters reach into the box of another's."""
     if not len(owners):
         return []
     starts = np.flatnonzero(np.diff(owners, prepend=0))
