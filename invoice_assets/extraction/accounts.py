@@ -17,7 +17,9 @@ IBAN = re.compile(r"(?:(?<![A-Za-z\d])|(?<=IBAN))([A-Z]{2}) ?\d\d(?:[ .-]{0,2}[A
 TAX_ID = re.compile(
     r"(?:[A-Z]{2,3}[ -]?)?[A-Z]{0,4}\d[\dA-Z]*(?:[ ./-](?:\d[\dA-Z]*|[A-Z]\d+|[A-Z](?![\w.])|RT ?\d+))*"
 )
-VAT_NUMBER = re.compile(r"\b(?:ATU|BE|CHE|CZ|DE|DK|ES|FI|FR|GB|IE|IT|LU|NL|NO|PL|PT|SE)[ -]?[A-Z]?\d[\dA-Z .]{6,13}")
+VAT_NUMBER = re.compile(
+    r"\b(?:ATU|BE|CHE|CZ|DE|DK|ES|FI|FR|GB|IE|IT|LU|NL|NO|PL|PT|SE)[ -]?[A-Z]?\d(?:[ .]?\d|B(?=\d)){6,12}"
+)
 
 
 def find_ibans(sheet: Sheet, buyer_cells: set[Cell]) -> list[Found[str]]:
@@ -58,6 +60,17 @@ def find_supplier_tax_id(sheet: Sheet, buyer_cells: set[Cell], own_ids: tuple[st
         *(found.value for cell, found in printed if cell in buyer_cells or "buyer_tax_id" in cell.concepts),
     ]
     suppliers = [found for _, found in printed if not any(is_same_tax_id(found.value, other) for other in buyers)]
+    if not suppliers:
+        unlabelled = (
+            (cell, VAT_NUMBER.search(cell.text))
+            for cell in sheet.cells
+            if cell not in buyer_cells and "tax" in cell.concepts
+        )
+        suppliers = [
+            Found(found[0], cell.evidence("Shaped like a VAT number", found.start(), found.end()))
+            for cell, found in unlabelled
+            if found and not any(is_same_tax_id(found[0], other) for other in buyers)
+        ]
     return max(suppliers, key=lambda found: found.value[:2].isalpha(), default=None)
 
 

@@ -167,22 +167,19 @@ def _parts(totals: Totals, figures: Sequence[Figure]) -> Iterable[tuple[str, Dec
 
 def _inside_net(breakdown: Breakdown, figures: Sequence[Figure]) -> list[Adjustment]:
     """Charges and discounts that are printed before the net and are already in it."""
-    if breakdown.net_figure is None:
+    net = breakdown.net_figure
+    if net is None:
         return []
     used = {adjustment.figure for adjustment in breakdown.adjustments}
-    last = breakdown.net_figure.row
-    above = [f for f in figures if 0 < last - f.row < 9 and f not in used and not f.is_prose and f.value]
-    starts = [figure for figure in above if figure.roles & SUMS]
-    for start in starts:
-        between = [adjustment_of(f) for f in above if f.row > start.row and (f.roles & CHARGES or not f.roles)]
+    before = [f for f in figures[: figures.index(net)] if net.row - f.row < 9 and f not in used and not f.is_prose]
+    for index, start in reversed(list(enumerate(before))):
+        between = [adjustment_of(f) for f in before[index + 1 :] if f.value and (f.roles & CHARGES or not f.roles)]
         for chosen in (between, [adjustment for adjustment in between if adjustment.kind != "unknown"]):
-            if (
-                abs(start.value + sum(adjustment.amount for adjustment in chosen) - breakdown.net) < TOLERANCE
-                and chosen
-            ):
+            adjusted = start.value + sum(adjustment.amount for adjustment in chosen)
+            if chosen and start.roles & SUMS and abs(adjusted - breakdown.net) < TOLERANCE:
                 return chosen
-    kinds = {adjustment.kind for adjustment in breakdown.adjustments}
-    return [adjustment_of(figure) for figure in above if figure.roles & (CHARGES - kinds) and figure.row_roles]
+    kinds = CHARGES - {adjustment.kind for adjustment in breakdown.adjustments}
+    return [adjustment_of(f) for f in before if f.value and f.roles & kinds and (f.row_roles or f.row == net.row)]
 
 
 def _taxed_base(tax: Figure, breakdown: Breakdown, lines: Sequence[ReadLine]) -> Decimal | None:
@@ -227,7 +224,9 @@ def _payment(totals: Totals, figures: Sequence[Figure]) -> str | None:
     if due and due.value >= gross:
         return None
     earlier = {abs(figure.value) for figure in figures if "previous" in figure.roles}
-    payments = [payment for payment in totals.payments if abs(payment.value) not in earlier]
+    payments = [
+        payment for payment in totals.payments if abs(payment.value) not in earlier or (due and due.value < gross)
+    ]
     if payments:
         return payments[0].text
     is_withheld = due and any(

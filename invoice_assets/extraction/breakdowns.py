@@ -67,7 +67,12 @@ class Arithmetic:
         self.line_sums = line_sums
         self.says_inclusive = says_inclusive
         self.taxes = tax_choices(figures)
-        self.has_tax = any(len(run) == 1 and run[0].roles == {"tax"} and not run[0].is_prose for run in self.taxes)
+        self._least_tax = min((run[0].value for run in self.taxes if not run[0].is_prose), default=None)
+        self._is_tax_plain = any(run[0].roles == {"tax"} and not run[0].is_prose for run in self.taxes)
+
+    def has_tax(self, total: Figure) -> bool:
+        """A figure such as "VAT included" may be the tax or the total: its size tells."""
+        return self._is_tax_plain or (self._least_tax is not None and self._least_tax < total.value / 3)
 
     def explain(self, total: Figure) -> Breakdown | None:
         return max(self.explanations(total), key=lambda breakdown: breakdown.score, default=None)
@@ -144,7 +149,7 @@ class Arithmetic:
         score -= 0.8 * breakdown.is_inclusive + 0.5 * (breakdown.total != total.value)
         score -= sum(0.8 if adjustment.kind == "unknown" else 0.15 for adjustment in breakdown.adjustments)
         score += 0.05 * sum(tax.rate is not None for tax in breakdown.taxes)
-        if self.has_tax and not breakdown.taxes:
+        if self.has_tax(total) and not breakdown.taxes:
             score -= 2.5
         elif is_trivial and figure and not roles & {"subtotal", "net"}:
             score -= 1.5  # the total merely printed twice

@@ -24,6 +24,8 @@ WIDEST_HEADING = 130
 class Caption:
     text: str = ""
     labels: tuple[Label, ...] = ()
+    is_alone: bool = False
+    """It heads this one amount, and not a column."""
 
     @property
     def concepts(self) -> frozenset[str]:
@@ -78,7 +80,8 @@ def captioned_runs(sheet: Sheet, row: Row) -> Iterator[tuple[Caption, list[Numbe
     """Each caption in the row with the numbers after it. Words that add nothing, such as "on", continue a caption."""
     caption, numbers = Caption(), list[Number]()
     for cell, words, is_near, number in _pieces(row):
-        if (words.labels or count_letters(words.text) > 3) and (cell.letters or cell.labels):
+        is_worded = count_letters(words.text) > (3 if caption.text or numbers else 2) and cell.letters
+        if words.labels or is_worded:
             is_trailing = number is None and bool(numbers) and numbers[-1].cell is cell and not caption.roles()
             if not is_trailing and _starts_run(words, is_near, caption, numbers):
                 yield caption, numbers
@@ -119,11 +122,19 @@ def _starts_run(words: Caption, is_near: bool, caption: Caption, numbers: list[N
 
 
 def _caption_beside(sheet: Sheet, cell: Cell) -> Caption:
-    """One that is set a little above or below its amount, and so fell in another row."""
-    left = sheet.left_of(cell)
-    if left is None or any(n.is_money for n in sheet.rows[left.row].numbers if n.left >= left.box.left):
-        return Caption()
-    return Caption(left.text, left.labels)
+    """One that is set a little above or below its amount, or wraps around it, and so fell in other rows."""
+    near = [
+        other
+        for row in sheet.rows[max(cell.row - 2, 0) : cell.row + 3]
+        for other in row.cells
+        if other.page == cell.page and other.box.right < cell.box.left and other.letters
+        if abs(other.middle - cell.middle) < 1.4 * max(cell.height, other.height)
+        if not any(number.is_money and number.left >= other.box.left for number in row.numbers)
+        if not any(following.box.right > cell.box.left for following in row.cells)
+    ]
+    edge = max((other.box.left for other in near), default=0)
+    lines = [other for other in near if other.box.right > edge]
+    return Caption(" ".join(line.text for line in lines), tuple(label for line in lines for label in line.labels))
 
 
 def heading_over(sheet: Sheet, number: Number) -> Caption | None:
@@ -157,4 +168,7 @@ def _whole_heading(sheet: Sheet, cell: Cell, number: Number) -> Caption | None:
         and not _has_own_amount(sheet, above)
     ):
         return Caption(f"{above.text} {cell.text}", above.labels + cell.labels)
-    return Caption(cell.text, cell.labels)
+    below = sheet.under(number.cell, lines=1.5)
+    is_alone = sheet.over(number.cell, lines=3) is cell and not (below and any(n.is_money for n in below.numbers))
+    is_header = any(other.concepts & {"description_column", "item_column"} for other in sheet.rows[cell.row].cells)
+    return Caption(cell.text, cell.labels, is_alone and not is_header)

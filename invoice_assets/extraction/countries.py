@@ -12,7 +12,10 @@ from invoice_assets.extraction.vocabulary import squeezed
 
 STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
-    "|California|Texas|Florida|New York|Washington|Illinois|Ohio|Georgia|Virginia|Massachusetts|Colorado|Oregon"
+    r"|[DN]\.[CYJ]|Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho"
+    "|Illinois|Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi"
+    "|Missouri|Montana|Nebraska|Nevada|Hampshire|Jersey|York|Carolina|Dakota|Ohio|Oklahoma|Oregon|Pennsylvania"
+    "|Tennessee|Texas|Utah|Vermont|Virginia|Washington|Wisconsin|Wyoming"
 )
 PATTERNS = {
     "US": re.compile(
@@ -27,6 +30,16 @@ PATTERNS = {
     "MY": re.compile(r"(?i:\bsdn\.? ?bhd)"),
     "MX": re.compile(r"\bR\.?F\.?C\b"),
     "BR": re.compile(r"\bCNPJ\b"),
+    "DK": re.compile(r"\bCVR\b|\bApS\b"),
+    "NO": re.compile(r"\d ?MVA\b|Foretaksregisteret"),
+    "SE": re.compile(r"Bankgiro|F-skatt"),
+    "FI": re.compile(r"Y-tunnus"),
+    "NL": re.compile(r"\bK[vV]K\b"),
+    "FR": re.compile(r"(?i:\bsire[nt]\b)|\bRCS\b"),
+    "DE": re.compile(r"\bHR[AB]\b|Steuernummer|Amtsgericht"),
+    "IT": re.compile(r"(?i:\bp(?:artita|\.) ?iva\b)"),
+    "PL": re.compile(r"\bNIP\b"),
+    "CZ": re.compile(r"\bDIČ\b"),
 }
 TELEPHONE = re.compile(r"\+ ?\(?([2-9]\d{1,2})[\d ().-]{6}")
 DOMAIN = re.compile(r"(?:@|www\.)[\w.-]+\.([a-z]{2})\b(?!\.\w)")

@@ -22,6 +22,8 @@ REFERENCES = frozenset({"order_number", "any_order_number", "delivery_number"})
 TITLE_WORDS = frozenset({*TYPES, "title_filler", "number", "date", "cited_number"})
 LEAST_SCORE = 1.0
 CLEAR_TITLE = 3.0
+# Further down than this, a second title heads a tear-off slip or a section.
+HEADING_DEPTH = 150
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ def find_document_type(sheet: Sheet) -> Found[DocumentType]:
         return Found(
             best.type, best.cell.evidence("The title"), f'"{best.cell.text}" may be a credit note or a sale on credit'
         )
-    rivals = [title for title in titles if title.type != best.type and title.score > max(best.score - 1, 3)]
+    rivals = [title for title in titles if title.type != best.type and title.score > max(best.score - 1, CLEAR_TITLE)]
+    rivals = [title for title in rivals if title.cell.middle < best.cell.middle + HEADING_DEPTH]
     doubt = f'It is headed both "{best.cell.text}" and "{rivals[0].cell.text}"' if rivals else None
     return Found(best.type, best.cell.evidence("The title"), doubt)
 

@@ -5,7 +5,8 @@ from html import escape
 from typing import Literal
 
 from invoice_assets.extraction.document_type import CLEAR_TITLE, find_titles
-from invoice_assets.extraction.layout import Cell, Row, Sheet, enclosing_box, overlap, page_fractions
+from invoice_assets.extraction.geometry import enclosing_box, overlap, page_fractions
+from invoice_assets.extraction.layout import Cell, Row, Sheet
 from invoice_assets.extraction.table_headings import Header, find_headers
 from invoice_assets.model.invoice import Element
 from invoice_assets.model.pages import Reading

@@ -1,5 +1,6 @@
 """Amounts with what their captions say they are: a total, a tax, a charge, a payment."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +12,8 @@ from invoice_assets.extraction.table_headings import Header
 
 IDENTIFIERS = frozenset({"tax_id", "buyer_tax_id", "other_number", "invoice_number", "order_number"})
 INCLUSION = frozenset({"including", "of_which", "prices_include_tax"})
+# With a rate, initials that the labels do not know name some country's tax.
+TAX_INITIALS = re.compile(r"(?:[A-ZÀ-ÞА-ЯΑ-Ω]\.?){3,4}(?: ?[(@])?")
 PROSE_LETTERS = 48
 PROSE_LETTERS_AFTER = 20
 HIGHEST_TAX_RATE = 40
@@ -52,6 +55,8 @@ def row_figures(sheet: Sheet, row: Row, header: Header | None) -> Iterator[Figur
         roles = caption.roles(any(number.is_percent for number in numbers))
         if not roles and caption.concepts & IDENTIFIERS:
             continue
+        if not roles and TAX_INITIALS.fullmatch(caption.text) and len(numbers) == 2 and numbers[0].is_percent:
+            roles = frozenset({"tax"})
         amounts = [number for number in numbers if _is_amount(sheet, number, roles)]
         figures, rates = [], [number for number in numbers if number.is_percent]
         for number in amounts:
@@ -79,7 +84,8 @@ def _is_amount(sheet: Sheet, number: Number, roles: frozenset[str]) -> bool:
     if any(map(str.isalnum, after)) or after.startswith(("]", ")", "}")):
         return False
     follows_label = any(label.end >= len(before) for label in cell.labels) and not cell.dates
-    return not cell.letters or (bool(roles) and (follows_label or sheet.decimal_mark is None))
+    is_likely = (follows_label and len(text) > 2) or not sheet.has_cents
+    return not cell.letters or (bool(roles) and is_likely and not (len(text) < 3 and "terms" in cell.concepts))
 
 
 def _heading(sheet: Sheet, number: Number, header: Header | None) -> Caption | None:
@@ -101,9 +107,7 @@ def _figure(
     roles = row_roles
     headed = heading.roles() if heading else None
     # "Amount" heads every kind of amount, so it says nothing of a row that has words or a date of its own.
-    is_listed = count_letters(caption.text) > 4 or (
-        is_dated and heading is not None and "total" not in heading.text.lower()
-    )
+    is_listed = (count_letters(caption.text) > 2 or is_dated) and not (heading and heading.is_alone)
     if heading and headed and (headed != {"total"} or (roles <= SUMS if roles else not is_listed)):
         caption, roles = heading, headed
     is_prose = count_letters(caption.text) > PROSE_LETTERS

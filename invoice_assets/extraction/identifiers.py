@@ -10,10 +10,11 @@ from invoice_assets.extraction.vocabulary import Label, squeezed
 
 CODE = re.compile(r"(?:[A-Z]{1,5}[ .-]{1,3})?(?=[\w./-]*\d)[^\W_](?:[\w./\\-]*[^\W_])?")
 # Further groups of the same code, as in "2024 / 017" or "RE 24 0017".
-MORE_CODE = re.compile(r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\d/-]*)+(?: [A-Z])?$| [A-Z]$")
+MORE_CODE = re.compile(r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\dA-Z/-]*)+(?: [A-Z])?$| [A-Z]$")
 LIST_SEPARATOR = re.compile(r"\s*(?:[,;&+]|and|und|et)\s*")
 INVOICE_PREFIX = re.compile(r"[A-Z]{0,4}INV", re.IGNORECASE)
 ORDER_CODE = re.compile(r"\bP\.?O[-#/ ]?\d[\w/-]{2,}")
+PHONE_OR_POSTCODE = re.compile(r"(?:\d{3}[-. ])?\d{3}[-. ]\d{4}|0\d{2,4} \d{3,4} ?\d{3,4}|[A-Z]{1,2}\d\w? \d[A-Z]{2}")
 ORDER_SHAPE = re.compile(r"P-?\d{4,}|45\d{8}")
 INVOICE_WEIGHTS = {"invoice_number": 10, "invoice_title": 8, "document_number": 7.5, "number": 5, "reference": 3}
 CREDIT_WEIGHTS = INVOICE_WEIGHTS | {"credit_number": 12, "credit_title": 11.5, "invoice_title": 4, "invoice_number": 7}
@@ -55,9 +56,19 @@ def _doubt(sheet: Sheet, best: Candidate, others: list[Candidate]) -> str | None
     for other in others:
         if other.score > best.score - 0.75 and squeezed(other.value) != squeezed(best.value):
             return f"Both {best.value} and {other.value} are given as the number"
+    below = sheet.under(best.cell, lines=1.5)
+    if below and _heads_list(sheet, best, below):
+        return f"The page lists several invoices, such as {best.value} and {below.text}"
     if not best.cell.is_ocr or any(best.value in cell.text for cell in sheet.cells if cell is not best.cell):
         return None
     return _misreading(best)
+
+
+def _heads_list(sheet: Sheet, number: Candidate, below: Cell) -> bool:
+    """The next row has a number of the same shape, and each has its own amount."""
+    shapes = {re.sub(r"\d", "0", text) for text in (number.value, below.text)}
+    rows = (sheet.rows[cell.row] for cell in (number.cell, below))
+    return len(shapes) == 1 and below.text != number.value and all(any(n.is_money for n in row.numbers) for row in rows)
 
 
 def _misreading(number: Candidate) -> str | None:
@@ -144,7 +155,12 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: str) ->
         is_near_date = any(abs(date.row - cell.row) <= 1 for date, _ in sheet.labelled("date", "invoice_date"))
         return 1.5 if is_near_title or (titles and is_near_date) else -0.5
     if concept.endswith("_title") and place.cell is not cell:
-        return -1.5 if len(code) > 2 and not _leftover(place, [(place.start, code)]) else -6
+        is_bare = (
+            len(code) > 2 and not _leftover(place, [(place.start, code)]) and not PHONE_OR_POSTCODE.fullmatch(code)
+        )
+        return -1.5 if is_bare else -6
+    if concept.endswith("_title") and any(number.is_money for number in sheet.rows[cell.row].numbers):
+        return -2  # another invoice, listed with its amount
     return 0
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.page_invoice import read_invoice
 from invoice_assets.extraction.parts import split_pages
 from invoice_assets.extraction.vocabulary import squeezed
@@ -26,7 +27,7 @@ def extract_invoices(reading: Reading, buyer: Buyer) -> list[Invoice]:
 def _content_invoices(content: Content, buyer: Buyer) -> list[Invoice]:
     if content.error:
         return [Invoice(error=content.error)]
-    printed = [read_invoice(pages, buyer) for pages in split_pages(content.pages)] if content.pages else []
+    printed = [read_invoice(Sheet(pages), buyer) for pages in split_pages(content.pages)] if content.pages else []
     if content.xml is None:
         return printed or [Invoice(error="The document is blank")]
     from invoice_assets.extraction.einvoice import parse_einvoice  # lxml is slow to import

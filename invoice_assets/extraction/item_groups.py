@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Literal
 
 from invoice_assets.extraction.descriptions import fragments, own_words
+from invoice_assets.extraction.geometry import overlap
 from invoice_assets.extraction.item_rows import Item
-from invoice_assets.extraction.layout import Row, Sheet, overlap
+from invoice_assets.extraction.layout import Row, Sheet
 
 Side = Literal["above", "below"]
 ENDS_TABLE = frozenset({"subtotal", "total", "gross", "net", "due", "carried", "title_filler", "pleasantry"})

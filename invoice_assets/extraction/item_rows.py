@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from invoice_assets.extraction.captions import CHARGES, SUMS, TOTALS
 from invoice_assets.extraction.figures import Figure
-from invoice_assets.extraction.layout import Number, Sheet, overlap
+from invoice_assets.extraction.geometry import overlap
+from invoice_assets.extraction.layout import Number, Sheet
 from invoice_assets.extraction.row_arithmetic import ONE, products
 from invoice_assets.extraction.table_body import Entry
 from invoice_assets.model.totals import TOLERANCE, ZERO
@@ -191,7 +192,8 @@ def _resumes(sheet: Sheet, entry: Entry, first: Item) -> bool:
 
 
 def _score(rows: ItemRows) -> float:
-    first, sample = rows.items[0], rows.items[:SAMPLE_ROWS]
+    first = rows.items[0]
+    sample = [item for item in rows.items[:SAMPLE_ROWS] if item.entry.kind == "product"][:3] or [first]
     header = first.entry.header
     kind = header.over(first.amount.left, first.amount.right).kind if header else None
     found = [next(products(item.entry.numbers, item.amount), None) for item in sample]

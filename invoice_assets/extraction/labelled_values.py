@@ -11,7 +11,7 @@ from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.model.invoice import Evidence
 
 Value = TypeVar("Value")
-PUNCTUATION = " :.#-–=°º*|/)"
+PUNCTUATION = " :.#-–=°º*|/)[№"
 # Labels that take a value of their own, and so end the search for another's.
 FIELD_CONCEPTS = frozenset(
     """invoice_number credit_number document_number reference cited_number order_number any_order_number buyer_reference
@@ -48,7 +48,9 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
         gap = (right.box.left - cell.box.right) / cell.view.width
         yield Place(right, _skip_punctuation(right.text, 0), doubt + 0.2 + (1.5 if gap > 0.3 else gap))
     left_edge, right_edge = cell.extent(label.start, label.end)
-    below = sheet.under(cell, (left_edge - 2, right_edge + 2)) or _under_heading(sheet, cell, right)
+    is_grid = sum(map(is_caption, sheet.rows[cell.row].cells)) > 2
+    below = sheet.under(cell, (left_edge - 2, right_edge + 2), 4.5 if is_grid else 2.5)
+    below = below or _under_heading(sheet, cell, right)
     if below and not is_caption(below) and not _has_own_caption(sheet, below, cell):
         yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), doubt + 1.0)
 

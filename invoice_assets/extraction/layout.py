@@ -1,42 +1,35 @@
 """Pages as rows of cells, each with the labels, numbers and dates that it holds."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
+from invoice_assets.extraction.baselines import page_rows, type_height
 from invoice_assets.extraction.currency_marks import meanings
 from invoice_assets.extraction.dates import PrintedDate, find_dates
+from invoice_assets.extraction.geometry import enclosing_box, overlap, page_fractions
 from invoice_assets.extraction.numbers import PrintedNumber, find_numbers, infer_decimal_mark
 from invoice_assets.extraction.vocabulary import Label, detect_languages, find_labels
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.pages import Box, Line, Page, PageView
-
-# Two lines share a row when their middles are closer than this share of the lower one's height.
-SAME_ROW = 0.5
-SPACES = str.maketrans("\u00a0\u202f\u2009\u2007\t", "     ")
-SPACED_OUT = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}[^\W\d](?!\S)")
 
 
 @dataclass(eq=False)
 class Cell:
     line: Line
     view: PageView
+    row: int
     text: str
     box: Box
+    height: float
     labels: tuple[Label, ...]
     dates: tuple[PrintedDate, ...]
-    row: int = 0
     numbers: list["Number"] = field(default_factory=list)
 
     @property
     def page(self) -> int:
         return self.view.number
-
-    @property
-    def height(self) -> float:
-        return max(self.box.bottom - self.box.top, 1.0)
 
     @property
     def middle(self) -> float:
@@ -157,29 +150,29 @@ class Row:
 class Sheet:
     """Some pages of one document, in reading order."""
 
-    def __init__(self, pages: Sequence[Page]) -> None:
-        texts = [_tidied(line.text) for page in pages for line in page.lines]
+    def __init__(self, pages: Sequence[Page], decimal_mark: str | None = None) -> None:
+        rows = [(page.view, row) for page in pages for row in page_rows(page.lines)]
+        texts = [line.text for _, row in rows for line in row]
         self.pages = pages
         self.languages = detect_languages(texts)
-        self.decimal_mark = infer_decimal_mark(texts)
-        self.rows: list[Row] = []
-        for page in pages:
-            for cells in _group_rows([self._cell(line, page.view) for line in page.lines if line.text.strip()]):
-                for cell in cells:
-                    cell.row = len(self.rows)
-                self.rows.append(Row(len(self.rows), cells))
+        self.decimal_mark = decimal_mark or infer_decimal_mark(texts)
+        self._languages = frozenset(("en", *self.languages))
+        self.rows = [
+            Row(index, [self._cell(line, view, index) for line in row]) for index, (view, row) in enumerate(rows)
+        ]
         self.cells = [cell for row in self.rows for cell in row.cells]
         self.text_height = sorted(cell.height for cell in self.cells)[len(self.cells) // 2] if self.cells else 1.0
+        self.has_cents = any(number.decimals == 2 for cell in self.cells for number in cell.numbers)
         self._by_concept: dict[str, list[tuple[Cell, Label]]] = {}
         for cell in self.cells:
             for label in cell.labels:
                 for concept in label.concepts:
                     self._by_concept.setdefault(concept, []).append((cell, label))
 
-    def _cell(self, line: Line, view: PageView) -> Cell:
-        text = _tidied(line.text)
-        labels = find_labels(text, frozenset(("en", *self.languages)), line.source == "ocr")
-        cell = Cell(line, view, text, line.box, labels, find_dates(text))
+    def _cell(self, line: Line, view: PageView, row: int) -> Cell:
+        text = line.text
+        labels = find_labels(text, self._languages, line.source == "ocr")
+        cell = Cell(line, view, row, text, line.box, type_height(line), labels, find_dates(text))
         cell.numbers = [Number.placed(cell, printed) for printed in find_numbers(text, self.decimal_mark)]
         return cell
 
@@ -225,48 +218,5 @@ class Sheet:
                 yield nearest
 
 
-def _tidied(text: str) -> str:
-    """With plain spaces, and none inside a word that is set letter by letter."""
-    text = text.translate(SPACES).strip()
-    return SPACED_OUT.sub(lambda found: found[0].replace(" ", ""), text) if text.count(" ") > 2 else text
-
-
-def _group_rows(cells: list[Cell]) -> list[list[Cell]]:
-    """Each cell is compared with its nearest neighbour in a row, so that rows may slope a little, as in a photo."""
-    rows: list[list[Cell]] = []
-    for cell in sorted(cells, key=lambda cell: cell.middle):
-        offsets = [(_offset(cell, row), index) for index, row in enumerate(rows[-3:], max(len(rows) - 3, 0))]
-        offset, index = min(offsets, default=(SAME_ROW, 0))
-        if offset < SAME_ROW:
-            rows[index].append(cell)
-        else:
-            rows.append([cell])
-    return [sorted(row, key=lambda cell: cell.box.left) for row in rows]
-
-
-def _offset(cell: Cell, row: list[Cell]) -> float:
-    left, _, right, _ = cell.box
-    nearest = max(row, key=lambda other: overlap(left, right, other.box.left, other.box.right))
-    shared = overlap(left, right, nearest.box.left, nearest.box.right)
-    if shared > 0.5 * min(right - left, nearest.box.right - nearest.box.left):
-        return SAME_ROW
-    return abs(cell.middle - nearest.middle) / max(min(cell.height, nearest.height), 6)
-
-
-def overlap(left: float, right: float, other_left: float, other_right: float) -> float:
-    """Negative for the gap between spans that do not meet."""
-    return (right if right < other_right else other_right) - (left if left > other_left else other_left)
-
-
 def count_letters(text: str) -> int:
     return sum(map(str.isalpha, text))
-
-
-def enclosing_box(boxes: Sequence[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
-
-
-def page_fractions(box: Box, view: PageView) -> Box:
-    sizes = (view.width, view.height, view.width, view.height)
-    return Box(*(round(min(max(edge / size, 0.0), 1.0), 4) for edge, size in zip(box, sizes, strict=True)))

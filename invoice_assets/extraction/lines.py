@@ -13,6 +13,7 @@ from invoice_assets.extraction.row_arithmetic import ONE, Product, products, reg
 from invoice_assets.model.invoice import Evidence, InvoiceLine
 
 LEADING_COUNT = re.compile(r"([1-9]\d{0,2}) ?[xX×] (?=[^\W\d])")
+SURE_CONFIDENCE = 0.9
 PRICE_STEP = Decimal("0.000001")
 
 
@@ -107,7 +108,16 @@ def _from_headings(item: Item, numbers: Sequence[Number]) -> Reading:
     amount = item.amount.value
     if price and price.is_percent:
         return None, None, None, "In the column of amounts"
-    if price and price.value and not quantity and (amount / price.value) % 1 == 0:
+    if (
+        quantity
+        and quantity.value
+        and price
+        and "discount" in by_kind
+        and abs(amount) < abs(quantity.value * price.value)
+    ):
+        return quantity.value, _tidy((amount / quantity.value).quantize(PRICE_STEP)), None, "In the column of amounts"
+    is_legible = quantity is not None and quantity.cell.line.confidence >= SURE_CONFIDENCE
+    if price and price.value and amount and not is_legible and (amount / price.value) % 1 == 0:
         return (
             Decimal(int(amount / price.value)),
             price.value,

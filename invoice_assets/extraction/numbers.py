@@ -12,7 +12,8 @@ from invoice_assets.extraction.dates import find_dates
 
 DIGITS = re.compile(r"\d{1,3}(?: \d{3})+(?:[.,]\d{1,4})?(?![.,]?\d)|\d+(?:[.,'’]\d+)*|(?<![\w.,])\.\d\d(?!\d)")
 SEPARATOR = re.compile(r"[.,'’ ]")
-DECIMAL_MARK = re.compile(r"(?<![\d.,])\d+(?:[.,'’]\d{3})*([.,])\d\d(?![.,/-]?\d)|\d[.,]\d{3}([.,])\d")
+DECIMAL_MARK = re.compile(r"(?<![\d.,])\d+(?:[.,'’]\d{3})*([.,])\d\d(?![.,/-]?\d| ?%)")
+GROUPED_TWICE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}([.,])(?:\d{3}(?![.,]?\d)|\d{4})")
 THOUSANDTHS_CURRENCY = re.compile(r"\b(?:KWD|(?<!SDN )(?<!SDN\. )BHD|OMR|JOD|TND|LYD|KD|BD)\b")
 NO_CENTS = re.compile(r"[.,:][-–—=]{1,2}|/[-=]")
 MINUS_BEFORE = re.compile(r"(?:(?<![\w%])[-−–]|^\s*[-−–]\s|\(-\)\s?|:\s*[-−–]\s)$")
@@ -35,7 +36,8 @@ class PrintedNumber(NamedTuple):
 def infer_decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that most of a document's amounts use; None where none has decimals."""
     text = "\n".join(texts)
-    votes = Counter(cents or after_group for cents, after_group in DECIMAL_MARK.findall(text))
+    votes = Counter(DECIMAL_MARK.findall(text))
+    votes.update("," if first == "." else "." for first, _ in GROUPED_TWICE.findall(text))
     if THOUSANDTHS_CURRENCY.search(text):
         votes.update(re.findall(r"\d([.,])\d{3}(?![.,]?\d)", text))
     return votes.most_common(1)[0][0] if votes else None

@@ -21,11 +21,30 @@ from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.parties import find_parties
 from invoice_assets.extraction.second_readings import settle_amounts
 from invoice_assets.model.invoice import Buyer, DocumentType, Doubt, Invoice, InvoiceLine
-from invoice_assets.model.pages import Page
+from invoice_assets.model.money import minor_digits
+from invoice_assets.model.totals import check_totals
 
 
-def read_invoice(pages: Sequence[Page], buyer: Buyer) -> Invoice:
-    sheet = Sheet(pages)
+def read_invoice(sheet: Sheet, buyer: Buyer) -> Invoice:
+    """A total finer than its currency's smallest coin shows that a thousands mark was taken for the decimal one."""
+    invoice = _read(sheet, buyer)
+    if _is_too_fine(invoice) and sheet.decimal_mark:
+        regrouped = _read(Sheet(sheet.pages, "," if sheet.decimal_mark == "." else "."), buyer)
+        if not _is_too_fine(regrouped) and not check_totals(regrouped).mismatch and regrouped.subtotal:
+            return regrouped
+    if _is_too_fine(invoice):
+        return replace(invoice, doubts=(*invoice.doubts, Doubt("gross", f"{invoice.gross} has too many decimals")))
+    return invoice
+
+
+def _is_too_fine(invoice: Invoice) -> bool:
+    if not invoice.gross or minor_digits(invoice.currency) > 2:
+        return False
+    return invoice.gross.as_tuple().exponent == -3 or invoice.gross.scaleb(minor_digits(invoice.currency)) % 1 != 0
+
+
+def _read(sheet: Sheet, buyer: Buyer) -> Invoice:
+    pages = sheet.pages
     span = {"first_page": pages[0].view.number, "last_page": pages[-1].view.number}
     if not sheet.cells:
         return Invoice(**span, error="The document is blank")  # type: ignore[arg-type]

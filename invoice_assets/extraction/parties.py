@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from invoice_assets.extraction.accounts import is_same_tax_id, tax_ids
 from invoice_assets.extraction.blocks import Block, labelled_blocks, lines_under
 from invoice_assets.extraction.countries import is_country, likeliest_country
+from invoice_assets.extraction.geometry import overlap
 from invoice_assets.extraction.labelled_values import Found, is_caption
-from invoice_assets.extraction.layout import Cell, Sheet, overlap
+from invoice_assets.extraction.layout import Cell, Sheet
 from invoice_assets.extraction.names import (
     has_legal_form,
     is_same_name,
@@ -51,7 +52,9 @@ class Parties:
 
 
 def find_parties(sheet: Sheet, table_rows: set[int], company: Buyer) -> Parties:
-    billed = labelled_blocks(sheet, "buyer")
+    # On a remittance slip at the foot of the page, "To" is the supplier.
+    end = max(table_rows, default=len(sheet.rows))
+    billed = [b for b in labelled_blocks(sheet, "buyer") if b.cells[0].row < end or len(b.cells[0].labels[0].key) > 3]
     recipients = [*billed, *labelled_blocks(sheet, "ship_to")]
     mentions = _mentions(sheet, table_rows, recipients)
     others = [mention for mention in mentions if not _is_company(mention.name, company)]
@@ -152,6 +155,7 @@ def _mark_addressee(mentions: list[Mention]) -> None:
             "it is set large",
         }
         is_lower = any(mention.cell.box.top > other.cell.box.bottom for other in headed if other.score > 3)
+        is_lower |= any(other is not mention and other.reasons.get("it is in the footer", 0) > 2 for other in mentions)
         if is_plain and is_lower and mention.reasons.get("it is set large", 0) < 0.5 and not _is_under(mention, headed):
             mention.reasons["the addressee"] = -2
 
@@ -222,6 +226,8 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
         reasons["the addressee"] = -3
     if left and is_caption(left) and cell.box.left - left.box.right < 120 and not any(map(str.isdigit, left.text)):
         reasons["another field's value"] = -2.5
+    if " " not in name and not under:
+        reasons["only a logo"] = -1
     if BANK.search(name) or len(squeezed(name)) < 3:
         reasons["a bank or a monogram"] = -3
     return Mention(name, cell, reasons)

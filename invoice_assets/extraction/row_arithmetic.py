@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import permutations
 
-from invoice_assets.extraction.layout import Number, Row, count_letters, overlap
+from invoice_assets.extraction.geometry import overlap
+from invoice_assets.extraction.layout import Number, Row, count_letters
 from invoice_assets.extraction.numbers import find_numbers
 from invoice_assets.extraction.table_headings import Header
 

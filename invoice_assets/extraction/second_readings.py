@@ -1,7 +1,7 @@
 """Where scanned figures do not add up, other readings of the same pixels may."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import ROUND_HALF_UP
 from itertools import combinations, islice
@@ -27,7 +27,7 @@ def settle_amounts(sheet: Sheet) -> tuple[Sheet, Amounts]:
     for line, text in islice(_other_readings(sheet), TRIAL_BUDGET_CELLS // len(sheet.cells)):
         if id(line) in changed:
             continue
-        trial = Sheet(_with_text(best[0].pages, line, text))
+        trial = _with_text(best[0], line, text)
         amounts = read_amounts(trial)
         if amounts.agreement > best[1].agreement:
             best = trial, amounts
@@ -42,9 +42,12 @@ def _is_sound(amounts: Amounts) -> bool:
     return amounts.adds_up and has_lines and not amounts.invoice.doubts and not check_totals(amounts.invoice).mismatch
 
 
-def _with_text(pages: Sequence[Page], line: Line, text: str) -> list[Page]:
+def _with_text(sheet: Sheet, line: Line, text: str) -> Sheet:
     reread = replace(line, text=text, words=(), alternatives=())
-    return [replace(page, lines=tuple(reread if old is line else old for old in page.lines)) for page in pages]
+    lines: dict[int, list[Line]] = {page.view.number: [] for page in sheet.pages}
+    for cell in sheet.cells:
+        lines[cell.page].append(reread if cell.line is line else cell.line)
+    return Sheet([Page(page.view, tuple(lines[page.view.number])) for page in sheet.pages], sheet.decimal_mark)
 
 
 def _other_readings(sheet: Sheet) -> Iterator[tuple[Line, str]]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from invoice_assets.extraction.layout import Cell, Row, Sheet, overlap
+from invoice_assets.extraction.geometry import overlap
+from invoice_assets.extraction.layout import Cell, Row, Sheet
 from invoice_assets.extraction.vocabulary import Label
 
 # Where a heading has several concepts, the first of these decides: "Tax amount", "Price each", "Total quantity".
@@ -66,6 +67,7 @@ def _band(sheet: Sheet, row: Row, floor: int) -> list[Row]:
                 any(_kind(cell.labels) and cell.label_share > 0.5 for cell in other.cells)
                 or other.box.left > row.cells[0].box.right + 60
             )
+            is_heading &= step > 0 or len(other.cells) > 1 or other.box.left > row.cells[0].box.right  # else a title
             if not (is_close and is_short and is_heading) or any(not number.is_percent for number in other.numbers):
                 break
             band.append(other)

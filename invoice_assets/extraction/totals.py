@@ -37,16 +37,36 @@ def choose_totals(figures: Sequence[Figure], line_sums: Sequence[Decimal], says_
         return _only_amount(figures)
     gross = max(explained, key=lambda figure: _score(figure, explained, figures, line_sums))
     breakdown = explained[gross]
-    adds_up = breakdown is not None and _is_proof(breakdown, arithmetic)
+    adds_up = breakdown is not None and _is_proof(breakdown, arithmetic.has_tax(gross))
     if not adds_up:
         breakdown = _as_printed(gross, arithmetic)
         adds_up = bool(breakdown and breakdown.net_figure and abs(breakdown.total - gross.value) < TOLERANCE)
     due = _amount_due(gross, figures)
+    if not adds_up and (restored := _before_payments(due, arithmetic)):
+        (gross, breakdown), adds_up = restored, True
     payments = tuple(figure for figure in figures if "paid" in figure.roles and figure.value and not figure.is_prose)
     repeats = sum(figure.value == gross.value for figure in figures) - 1
     reason = "The other figures add up to it" if adds_up else f'Labelled "{gross.caption}"'
+    if gross not in figures:
+        reason = "The balance without payments and earlier balances; the other figures add up to that"
     totals = Totals(gross, breakdown, adds_up, due, payments, reason, None)
     return replace(totals, doubt=_rival(totals, figures, line_sums) or _weakness(totals, repeats))
+
+
+def _before_payments(due: Figure | None, arithmetic: Arithmetic) -> tuple[Figure, Breakdown] | None:
+    """Where only a balance is printed, the total is that with payments put back and earlier balances taken off."""
+    figures = arithmetic.figures
+    if due is None or any(figure.roles & {"gross", "total"} and figure.row_roles for figure in figures):
+        return None
+    above = [figure for figure in figures if figure.row <= due.row and not figure.is_prose]
+    paid = sum(abs(figure.value) for figure in above if "paid" in figure.roles)
+    earlier = sum(figure.value for figure in above if figure.roles & {"previous", "carried"})
+    for change in (paid, -earlier, paid - earlier):
+        total = replace(due, number=replace(due.number, value=due.value + change), roles=frozenset({"total"}))
+        breakdown = arithmetic.explain(total) if change else None
+        if breakdown and _is_proof(breakdown, arithmetic.has_tax(total)):
+            return total, breakdown
+    return None
 
 
 def _amount_due(gross: Figure, figures: Sequence[Figure]) -> Figure | None:
@@ -93,7 +113,16 @@ def _score(
         )
         score -= 1.5 * any(adjustment.kind == "withholding" for adjustment in breakdown.adjustments)
     printings = [other for other in explained if other.value == figure.value]
-    if any(_leads_to(same, later, figures) for same in printings for later in explained if _may_end(later, figures)):
+    is_before_tax = not (breakdown and breakdown.taxes) and any(
+        figure.row < tax.row < later.row
+        for tax in figures
+        if tax.roles == {"tax"} and tax.value
+        for later in explained
+        if later.roles & TOTALS and later.value > figure.value
+    )
+    if is_before_tax or any(
+        _leads_to(same, later, figures) for same in printings for later in explained if _may_end(later, figures)
+    ):
         score -= 4
     return score + 1e-4 * figure.row * (figure.number.cell.page == figures[0].number.cell.page or -1)
 
@@ -120,11 +149,11 @@ def _leads_to(figure: Figure, later: Figure, figures: Sequence[Figure]) -> bool:
     )
 
 
-def _is_proof(breakdown: Breakdown, arithmetic: Arithmetic) -> bool:
+def _is_proof(breakdown: Breakdown, has_tax: bool) -> bool:
     """A total that is only printed twice proves nothing, nor does one that leaves the printed tax out."""
     if breakdown.taxes:
         return not breakdown.is_inclusive or breakdown.net_figure is None or _is_subtotal(breakdown.net_figure)
-    if arithmetic.has_tax:
+    if has_tax:
         return False
     return bool(breakdown.adjustments) or breakdown.net_figure is None or _is_subtotal(breakdown.net_figure)
 
@@ -183,7 +212,7 @@ def _balances(gross: Figure, figures: Sequence[Figure], is_taxed: bool) -> set[D
 
     Whatever is taken off after tax is a payment, but before tax it may be a discount that changes the total.
     """
-    named = [abs(figure.value) for figure in figures if figure.roles & {"paid", "previous", "withholding"}]
+    named = [abs(figure.value) for figure in figures if figure.roles & {"paid", "previous", "carried", "withholding"}]
     balances = {gross.value}
     for move in [move for move in dict.fromkeys(named) if move][:MOST_MOVES]:
         balances |= {balance + sign * move for balance in balances for sign in (1, -1)}

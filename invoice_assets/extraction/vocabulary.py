@@ -95,9 +95,12 @@ def _longest_label(text: str, tokens: list[tuple[int, int, str]], languages: fro
     start, key, longest = tokens[0][0], "", None
     for token_start, end, token_key in tokens:
         key += token_key
-        if text[token_start].isdigit() and (end - token_start > 1 or not text[end : end + 1].isalpha()):
+        is_in_word = text[end : end + 1].isalpha() or (text[start:token_start].isalpha() and end - token_start <= 2)
+        if text[token_start].isdigit() and (end - token_start > 2 or not is_in_word):
             break  # a digit stands for a letter only inside a word
-        if key not in meanings or (len(key) < SHORTEST_WITH_DIGIT and any(map(str.isdigit, text[start:end]))):
+        if key not in meanings or text[end - 1].isdigit() and len(key) < 7:
+            continue
+        if len(key) < SHORTEST_WITH_DIGIT and any(map(str.isdigit, text[start:end])):
             continue
         if concepts := _concepts(key, languages):
             if longest and all(concept.endswith("_column") for concept in concepts):
