@@ -1,11 +1,12 @@
 """The company's tables for one run. One that has gone missing must not switch its check off."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
-from invoice_assets.intake.tables.loading import load_table
+from invoice_assets.intake.tables.loading import LoadedTable, load_table
 from invoice_assets.model import input_tables
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
@@ -31,7 +32,12 @@ class CompanyTables:
         return self.present.get(name, TABLES_BY_FILE_NAME[name].from_rows([]))
 
 
-def load_company_tables(company: Company, settings: Settings, files: dict[str, Path]) -> CompanyTables:
+def load_company_tables(
+    company: Company,
+    settings: Settings,
+    files: dict[str, Path],
+    load: Callable[[str, Path, TableSettings], LoadedTable] = load_table,
+) -> CompanyTables:
     if unknown := settings.tables.keys() - TABLES_BY_FILE_NAME.keys():
         raise UserError(
             f"{company.settings_file}: there is no table {min(unknown)}; "
@@ -41,7 +47,7 @@ def load_company_tables(company: Company, settings: Settings, files: dict[str, P
     present, problems = {}, [input_tables.TABLE_PROBLEMS.from_rows([])]
     for name in TABLES_BY_FILE_NAME:
         options = settings.tables.get(name, TableSettings())
-        loaded = load_table(name, files[name], options) if name in files else None
+        loaded = load(name, files[name], options) if name in files else None
         has_rows = loaded is not None and loaded.rows.num_rows > 0
         if options.retired and not has_rows:
             continue

@@ -42,10 +42,8 @@ class Cache:
         return f"{self.parent_url}/{self.table.name}/{digest[:16]}"
 
     def add(self, rows: pa.Table) -> Segment:
-        buffer = pa.BufferOutputStream()
-        pq.write_table(rows, buffer, compression="zstd", write_statistics=False)
-        content = buffer.getvalue().to_pybytes()
-        url = f"{self.url}/{_name(content)}"
+        content = encoded(rows)
+        url = f"{self.url}/{segment_name(content)}"
         filesystem, path = locate(url)
         filesystem.pipe_file(path, content)
         return Segment(url, len(content), _keys(rows))
@@ -83,7 +81,7 @@ class Cache:
     def _open(self, url: str, size: int) -> Segment | None:
         filesystem, path = locate(url)
         # An object store checks its own bytes, and fetching them all on each run would cost more than the run.
-        if is_local(url) and not url.endswith(f"/{_name(filesystem.cat_file(path))}"):
+        if is_local(url) and not url.endswith(f"/{segment_name(filesystem.cat_file(path))}"):
             return None
         try:
             with filesystem.open(path, "rb") as file:
@@ -95,7 +93,7 @@ class Cache:
         if len(group) == 1:
             return group[0]
         located = [locate(segment.url) for segment in group]
-        pieces = [pq.ParquetFile(pa.BufferReader(filesystem.cat_file(path))).read() for filesystem, path in located]
+        pieces = [decoded(filesystem.cat_file(path)) for filesystem, path in located]
         merged = self.add(pa.concat_tables(pieces))
         for filesystem, path in located:
             filesystem.rm_file(path)
@@ -118,7 +116,17 @@ def _groups(segments: list[Segment]) -> Iterator[list[Segment]]:
         yield group
 
 
-def _name(content: bytes) -> str:
+def encoded(rows: pa.Table) -> bytes:
+    buffer = pa.BufferOutputStream()
+    pq.write_table(rows, buffer, compression="zstd", write_statistics=False)
+    return buffer.getvalue().to_pybytes()
+
+
+def decoded(content: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read()
+
+
+def segment_name(content: bytes) -> str:
     return f"{hashlib.sha256(content).hexdigest()}.parquet"
 
 

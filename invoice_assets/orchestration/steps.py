@@ -32,6 +32,7 @@ from invoice_assets.orchestration import tasks, verification
 from invoice_assets.orchestration.cache import Cache, missing_keys
 from invoice_assets.orchestration.publication import publish_workspace
 from invoice_assets.orchestration.stages import Filled, Progress, Stages
+from invoice_assets.orchestration.table_cache import load_cached_table
 from invoice_assets.publishing.freshness import Inputs, survey_inputs
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.reading.version import reader_key
@@ -217,7 +218,8 @@ class Run:
 
     @cached_property
     def _tables(self) -> CompanyTables:
-        return load_company_tables(self.company, self.inputs.settings, self.inputs.table_files)
+        load = partial(load_cached_table, self.company)
+        return load_company_tables(self.company, self.inputs.settings, self.inputs.table_files, load)
 
     @cached_property
     def _arrival(self) -> Arrival:
