@@ -77,9 +77,10 @@ class Terms:
                 old = [term for term in found if term]
                 new = made if isinstance(made, list) else [_in_place_of(made, old)]
                 self._terms[start : start + len(old)] = new
-                if len(new) < len(old):
-                    continue  # what was made may begin another match, as in a list of names
-            start += 1
+                # What was made may begin another match, as in a list of names, so long as the row gets shorter.
+                start += 0 if len(new) < len(old) else len(new)
+            else:
+                start += 1
 
     def _match(self, elements: list[str], start: int) -> list[Term | None] | None:
         if not elements:
