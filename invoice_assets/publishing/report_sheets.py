@@ -125,7 +125,8 @@ def _duplicates(documents: pa.Table, holds: pa.Table) -> Sheet:
 
     def cells(row: Row) -> tuple[Any, ...]:
         finding = "Copy" if row["duplicate_of"] else STATUSES[row["hold_min"]].label
-        original = row["duplicate_of"] or row["other_document_id_min"]
+        is_posted = row["hold_min"] == "already_posted"
+        original = row["duplicate_of"] or ("The bill register" if is_posted else row["other_document_id_min"])
         outcome = "Rejected" if row["status"] == "rejected" else "Held"
         return (*_document_cells(row), finding, original, outcome)
 

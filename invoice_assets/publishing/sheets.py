@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
@@ -15,6 +15,8 @@ from xlsxwriter import Workbook
 FORMULA_STARTS = ("=", "+", "-", "@")
 # Where the list separator is a semicolon, Excel starts a cell at these points, whatever the quotes say.
 INNER_FORMULA = re.compile(r'(?<=[;\r\n])(?="*[=+@-])')
+# XlsxWriter silently drops rows past Excel's limit, so a longer table goes on in another sheet.
+MOST_ROWS = 1_000_000
 WIDEST_COLUMN = 60
 ROWS_MEASURED = 200
 
@@ -52,7 +54,8 @@ def workbook_bytes(sheets: Sequence[Sheet]) -> bytes:
     with Workbook(content, {"in_memory": True}) as workbook:
         style = cache(lambda **properties: workbook.add_format(properties))
         for sheet in sheets:
-            _add_sheet(workbook, sheet, style)
+            for piece in _within_row_limit(sheet):
+                _add_sheet(workbook, piece, style)
     return content.getvalue()
 
 
@@ -73,6 +76,15 @@ def _csv_cell(cell: Any) -> Any:
         return cell
     cell = INNER_FORMULA.sub(" ", cell)
     return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
+
+
+def _within_row_limit(sheet: Sheet) -> list[Sheet]:
+    starts = range(0, max(len(sheet.rows), 1), MOST_ROWS)
+    titles = [sheet.title, *(f"{sheet.title} {number}" for number in range(2, len(starts) + 1))]
+    return [
+        replace(sheet, title=title, rows=sheet.rows[start : start + MOST_ROWS])
+        for title, start in zip(titles, starts, strict=True)
+    ]
 
 
 def _add_sheet(workbook: Workbook, sheet: Sheet, style: Callable[..., Any]) -> None:

@@ -13,6 +13,9 @@ from invoice_assets.model.money import format_money
 from invoice_assets.publishing.sheets import Bars, Sheet, plain_number
 from invoice_assets.publishing.summary import counted
 
+# A whole number up to this may be a year, and takes no thousands mark.
+LAST_YEAR = 2200
+
 
 class Bar(NamedTuple):
     label: Any
@@ -40,7 +43,7 @@ def shown(value: Any) -> str:
     if isinstance(value, Decimal):
         return f"{value:,f}"
     if isinstance(value, int | float):
-        return f"{value:,}"
+        return f"{value:,}" if abs(value) > LAST_YEAR else str(value)
     if isinstance(value, datetime):
         return f"{value.astimezone():%Y-%m-%d %H:%M}"
     return "" if value is None else str(value)

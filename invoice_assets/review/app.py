@@ -82,7 +82,8 @@ def _just_decided() -> Decision | None:
 
 
 def _user_error(error: UserError) -> tuple[Response | str, int]:
-    body = jsonify(error=str(error)) if request.method == "POST" else render_template("error.html", message=str(error))
+    is_for_script = request.method == "POST" or request.endpoint == "queue.state"
+    body = jsonify(error=str(error)) if is_for_script else render_template("error.html", message=str(error))
     return body, 404 if isinstance(error, UnknownDocumentError) else 409
 
 

@@ -5,6 +5,9 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from invoice_assets.model.corrections import apply_corrections
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
@@ -13,7 +16,7 @@ from invoice_assets.model.invoice import Invoice
 from invoice_assets.model.invoice_rows import invoice_from_row, page_views_from_row
 from invoice_assets.model.pages import PageView
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
-from invoice_assets.model.schema import Table
+from invoice_assets.model.schema import TEXT, Table
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision, decisions_on, in_force
@@ -116,7 +119,7 @@ class Case:
 
     @property
     def is_table_row(self) -> bool:
-        return bool(self.row["sha256"]) and not self.has_original
+        return bool(self.row["sha256"]) and not self.has_original and self._details.get("page_views") is None
 
     @cached_property
     def pairings(self) -> dict[int, Row]:
@@ -130,6 +133,17 @@ class Case:
     @cached_property
     def receipts(self) -> list[Row]:
         return self._of_its_orders(GOODS_RECEIPTS, "line")
+
+    @cached_property
+    def others_on_its_orders(self) -> list[Row]:
+        """Rows of `reconciliation`, in the order in which they use the balance."""
+        rows = self.snapshot.table(RECONCILIATION)
+        by_line = among(self.snapshot.table(INVOICE_LINES), "po_id", self._po_ids)["document_id"]
+        rows = rows.filter(
+            pc.or_(pc.is_in(rows["po_id"], pa.array(self._po_ids, TEXT)), pc.is_in(rows["document_id"], by_line))
+        )
+        rows = rows.sort_by([(name, "ascending") for name in ("arrival", "invoice_date", "document_id")])
+        return [row for row in rows.to_pylist() if row != self.row]
 
     def counterpart(self, hold: Row) -> "Case | None":
         """The other document of a duplicate hold; None if the other is a row of the bill register."""
@@ -146,8 +160,11 @@ class Case:
     def _rows(self, table: Table) -> list[Row]:
         return self.snapshot.rows(table, document_id=self.row["document_id"], part=self.row["part"])
 
-    def _of_its_orders(self, table: Table, line: str) -> list[Row]:
+    @property
+    def _po_ids(self) -> list[str]:
         named = self.row["po_id"] or ""
-        po_ids = {named, *map(str.strip, named.split(",")), *(hold["po_id"] or "" for hold in self.holds)}
-        rows = among(self.snapshot.table(table), "po_id", sorted(po_ids - {""})).to_pylist()
+        return sorted({named, *map(str.strip, named.split(",")), *(hold["po_id"] or "" for hold in self.holds)} - {""})
+
+    def _of_its_orders(self, table: Table, line: str) -> list[Row]:
+        rows = among(self.snapshot.table(table), "po_id", self._po_ids).to_pylist()
         return sorted(rows, key=lambda row: (row["po_id"], len(row[line] or ""), row[line] or ""))

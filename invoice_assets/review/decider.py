@@ -104,7 +104,7 @@ class Decider:
 
 def _check_releasable(case: Case) -> None:
     if case.status == CHECKING:
-        raise UserError(f"{case.name} was changed after the last run. Release it once the checks have run again.")
+        raise UserError(f"{case.name} is affected by a later decision. Release it once the checks have run again.")
     if case.status not in HOLD_CODES:
         raise UserError(f"{case.name} is not held: its status is {case.status}.")
     for hold in (STATUSES[row["hold"]] for row in case.holds):
@@ -124,7 +124,7 @@ def _check_corrections(case: Case, corrections: Mapping[str, Any]) -> None:
     if case.invoice.error:
         needed |= {"currency": currency, "supplier": corrected.supplier_name or case.row["supplier_id"]}
     if missing := [name for name, value in needed.items() if value is None]:
-        raise UserError(f"Give its {' and '.join(missing)} too.")
+        raise UserError(f"Still needed: {', '.join(missing)}.")
     gross, digits = corrected.gross, minor_digits(currency)
     if "gross" in corrections and gross is not None and gross != round(gross, digits):
         raise UserError(f"Total: {gross} has more than {digits} decimals. Write thousands without a point: 1234.50.")

@@ -7,7 +7,8 @@ from flask import Blueprint, Response, abort, jsonify, render_template, request,
 
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.published_tables import RECONCILIATION
-from invoice_assets.records.decision_log import Decision, read_decisions
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import Decision, in_force, read_decisions
 from invoice_assets.review.case import Case
 from invoice_assets.review.desk import (
     decider,
@@ -32,7 +33,11 @@ def show() -> str:
     page = requested_page(page_count)
     listed = decisions[::-1][(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     return render_template(
-        "decisions.html", decisions=decisions, listed=listed, page=page, page_count=page_count, url_of=_url_of
+        "decisions.html",
+        listed=[(decision, _case_of(decision)) for decision in listed],
+        standing={decision.number for decision in in_force(decisions)},
+        page=page,
+        page_count=page_count,
     )
 
 
@@ -52,7 +57,8 @@ def make(action: str) -> Response:
 def undo() -> Response:
     decision = decider().undo(request.args["document_id"], request.args.get("number", type=int))
     desk().reruns.request()
-    return jsonify(location=_url_of(decision, decided=decision.number) or url_for(".show"))
+    case = _case_of(decision)
+    return jsonify(location=invoice_url(case.row, decided=decision.number) if case else url_for(".show"))
 
 
 def _correct(case: Case) -> Decision:
@@ -96,7 +102,7 @@ def _next_url(case: Case, decision: Decision) -> str:
     return url_for("queue.show", **queue_query(decided=decision.number))
 
 
-def _url_of(decision: Decision, **more: int) -> str | None:
+def _case_of(decision: Decision) -> Case | None:
     """None where the report no longer has the invoice, as after a withdrawal."""
-    rows = snapshot().rows(RECONCILIATION, **decision.binding._asdict())
-    return invoice_url(rows[0], "invoice.show", **more) if rows else None
+    rows = snapshot().rows(RECONCILIATION, document_id=decision.binding.document_id)
+    return next((Case(snapshot(), row) for row in rows if Binding.of(row) == decision.binding), None)

@@ -15,6 +15,7 @@ from invoice_assets.review.snapshot import Row
 from invoice_assets.review.typed_values import DOCUMENT_TYPES, FIELD_LABELS, LINE_LABELS, field_text
 
 RARE_FIELDS = ("cited_invoice_id", "shipping", "fees", "discount", "withholding", "rounding")
+KEYED_FIELDS = ("supplier_name", "invoice_id", "currency", "gross")
 MOST_COMPARISONS = 10
 # The field to look at for a hold that names none.
 FIELD_OF_HOLD = {
@@ -24,6 +25,8 @@ FIELD_OF_HOLD = {
     "unknown_supplier": "supplier_name",
     "supplier_mismatch": "supplier_name",
     "bank_account_changed": "iban",
+    "already_paid": "payment_notice",
+    "wrong_buyer": "wrong_buyer",
     "missing_po": "po_ids",
     "po_supplier_mismatch": "po_ids",
     "currency_mismatch": "currency",
@@ -76,11 +79,11 @@ class Presentation:
     def holds_by_kind(self) -> dict[str, list[Row]]:
         return {code: list(holds) for code, holds in groupby(self._case.holds, lambda hold: hold["hold"])}
 
-    @staticmethod
-    def evidence_name(hold: Row) -> str | None:
+    def evidence_name(self, hold: Row) -> str | None:
         if hold["line"]:
             return f"lines.{hold['line']}"
-        return hold["field"] if hold["field"] in FIELD_LABELS else FIELD_OF_HOLD.get(hold["hold"])
+        is_shown = hold["field"] in FIELD_LABELS or hold["field"] in self._case.invoice.evidence
+        return hold["field"] if is_shown else FIELD_OF_HOLD.get(hold["hold"])
 
     @property
     def fields(self) -> list[Field]:
@@ -138,20 +141,21 @@ class Presentation:
         case = self._case
         text = field_text(case.invoice, name, self._digits)
         settled = {"currency": case.row["currency"], "po_ids": case.row["po_id"]}.get(name)
+        is_needed = bool(case.invoice.error) and name in KEYED_FIELDS and not text and not settled
         return Field(
             name,
             label,
             text,
-            placeholder=settled or ("YYYY-MM-DD" if name in DATE_FIELDS else ""),
+            placeholder=settled or ("needed" if is_needed else "YYYY-MM-DD" if name in DATE_FIELDS else ""),
             is_doubted=any(doubt.field == name for doubt in case.invoice.doubts),
-            is_flagged=name in self.flagged,
+            is_flagged=name in self.flagged or is_needed,
             is_tucked_away=name in RARE_FIELDS and not text and name not in self.flagged,
             evidence=case.invoice.evidence.get(name),
         )
 
     def _comparison(self, hold: Row) -> Comparison:
         case, other = self._case, self._case.counterpart(hold)
-        theirs = other.row if other else _as_document(case.register_row(hold))
+        theirs = other.row if other else self._as_document(case.register_row(hold))
         rows = [(label, case.row[name], theirs.get(name)) for name, label in COMPARED.items()]
         totals = (format_money(row.get("gross_minor"), row.get("currency")) for row in (case.row, theirs))
         rows.append(("Total", next(totals), next(totals)))
@@ -163,10 +167,10 @@ class Presentation:
             is_other_the_copy=theirs.get("duplicate_of") == case.row["document_id"] and not case.row["duplicate_of"],
         )
 
-
-def _as_document(posted: Row | None) -> Row:
-    if posted is None:
-        return {}
-    gross = posted["gross_amount"]
-    minor = None if gross is None else to_minor(gross, posted["currency"])
-    return posted | {"supplier_name": posted["supplier_id"], "gross_minor": minor}
+    def _as_document(self, posted: Row | None) -> Row:
+        if posted is None:
+            return {}
+        gross = posted["gross_amount"]
+        minor = None if gross is None else to_minor(gross, posted["currency"])
+        listed = self._case.snapshot.rows(SUPPLIERS, supplier_id=posted["supplier_id"])
+        return posted | {"supplier_name": listed[0]["name"] if listed else posted["supplier_id"], "gross_minor": minor}

@@ -26,7 +26,7 @@ TABS = {
     "all": (*STATUSES, CHECKING),
 }
 ORDERS = {
-    "due": ("Soonest due", [("due_date", "ascending")]),
+    "due": ("Soonest due", [("due_date", "ascending"), ("supplier_name", "ascending")]),
     "amount": ("Largest, by currency", [("currency", "ascending"), ("gross_minor", "descending")]),
     "oldest": ("Longest waiting", [("arrival", "ascending"), ("invoice_date", "ascending")]),
     "newest": ("Latest arrival", [("arrival", "descending"), ("invoice_date", "descending")]),

@@ -19,7 +19,8 @@ def show() -> str:
 @views.get("/state")
 def state() -> Response:
     reruns = desk().reruns
-    return jsonify(is_running=reruns.is_running, error=reruns.error, generation=snapshot().generation.number)
+    error = reruns.error and f"The checks could not run: {reruns.error}"
+    return jsonify(is_running=reruns.is_running, error=error, generation=snapshot().generation.number)
 
 
 @views.post("/run")

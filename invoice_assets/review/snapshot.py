@@ -12,6 +12,7 @@ from invoice_assets.model.company import Company
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import Table
+from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.generations import Generation, current_generation
 from invoice_assets.records.batches import exported_after
 from invoice_assets.records.binding import KEY_SEPARATOR, Binding
@@ -70,12 +71,22 @@ class Snapshot:
 
     def unseen_statuses(self) -> dict[str, str]:
         """By binding key, the status of each invoice that was decided or exported after this was published."""
-        decided = defaultdict(list)
-        for decision in read_decisions(self.company, after=self.last_decision):
+        unseen, decided = read_decisions(self.company, after=self.last_decision), defaultdict(list)
+        for decision in unseen:
             decided[decision.binding.key].append(decision)
         last_batch = pc.max(self.table(RECONCILIATION)["batch"]).as_py() or 0
         exported = {binding.key: "exported" for binding in exported_after(self.company, last_batch)}
-        return {key: _expected_status(decisions) for key, decisions in decided.items()} | exported
+        expected = {key: _expected_status(decisions) for key, decisions in decided.items()}
+        return dict.fromkeys(self._held_against(unseen), CHECKING) | expected | exported
+
+    def _held_against(self, decisions: list[Decision]) -> list[str]:
+        """An original whose copy was just rejected must not look as if it were the copy still to reject."""
+        changed = [decision.binding.document_id for decision in decisions if decision.action != "release"]
+        if not changed:
+            return []
+        holds = among(self.table(HOLDS), "other_document_id", changed)
+        keys = joined(holds.filter(holds["is_open"]), ("document_id", "part"))
+        return among(self.documents, "key", keys)["binding"].to_pylist()
 
 
 class Snapshots:

@@ -61,8 +61,8 @@ def test_a_batch_has_the_cleared_invoices_in_major_units_once(company):
     assert [(row["quantity"], row["unit_price"], row["amount"]) for row in rows_of(lines)] == [("4", "25.00", "100.00")]
     first = dict(
         zip(
-            *CalamineWorkbook.from_path(workbook, load_merged_cells=False)
-            .get_sheet_by_name("Invoices")
+            *CalamineWorkbook.from_path(workbook)
+            .get_sheet_by_name("Invoices", load_merged_cells=False)
             .to_python()[:2],
             strict=True,
         )
@@ -162,7 +162,7 @@ def test_formulas_and_markup_stay_text(company):
     assert rows_of(lines)[0]["description"] == f"'{FORMULA}"
     assert (
         FORMULA
-        in CalamineWorkbook.from_path(workbook, load_merged_cells=False).get_sheet_by_name("Lines").to_python()[1]
+        in CalamineWorkbook.from_path(workbook).get_sheet_by_name("Lines", load_merged_cells=False).to_python()[1]
     )
 
 

@@ -18,8 +18,8 @@ def report(company, invoices, previous=None, **tables):
 
 def sheet(generation, title):
     return (
-        CalamineWorkbook.from_path(generation.file(WORKBOOK), load_merged_cells=False)
-        .get_sheet_by_name(title)
+        CalamineWorkbook.from_path(generation.file(WORKBOOK))
+        .get_sheet_by_name(title, load_merged_cells=False)
         .to_python()
     )
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 from python_calamine import CalamineWorkbook
 
+from invoice_assets.publishing import sheets
 from invoice_assets.publishing.sheets import Sheet, csv_bytes, plain_number, workbook_bytes
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1+1", " =1+1", "{=1+1}"]
@@ -36,8 +37,8 @@ def test_a_workbook_has_real_numbers_and_dates_and_no_formula_or_link():
     rows = [[text, Decimal("-12.50"), date(2026, 3, 17)] for text in texts]
     content = workbook_bytes([Sheet("Test", ["text", "amount", "day"], rows)])
     read = (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_filelike(io.BytesIO(content))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()[1:]
     )
     assert [[text.rstrip(), *others] for text, *others in read] == [[text, -12.5, date(2026, 3, 17)] for text in texts]
@@ -50,3 +51,12 @@ def test_a_workbook_has_real_numbers_and_dates_and_no_formula_or_link():
 )
 def test_padding_is_dropped_but_no_digit_is(stored, digits, shown):
     assert str(plain_number(Decimal(stored), digits)) == shown
+
+
+def test_rows_past_the_limit_of_a_sheet_go_on_in_another(monkeypatch):
+    monkeypatch.setattr(sheets, "MOST_ROWS", 2)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(workbook_bytes([Sheet("Lines", ["n"], [[1], [2], [3]])])))
+    read = {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in workbook.sheet_names
+    }
+    assert read == {"Lines": [["n"], [1], [2]], "Lines 2": [["n"], [3]]}

@@ -62,9 +62,9 @@ def decide(company):
         (("dear", "correct", "gross"), "FIELD=VALUE"),
         (("dear", "correct", "gross=1.278"), "more than 2 decimals"),
         (("dear", "correct", "gross=-5"), "credit note"),
-        (("dear", "correct", "gross="), "Give its total"),
+        (("dear", "correct", "gross="), "Still needed: total"),
         (("dear", "correct", "lines.3.amount=1"), "no line 3"),
-        (("locked", "correct", "invoice_id=7", "gross=5"), "currency and supplier"),
+        (("locked", "correct", "invoice_id=7", "gross=5"), "currency, supplier"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_recorded(company, decide, arguments, message):

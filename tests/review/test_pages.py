@@ -73,6 +73,16 @@ def test_a_decision_shows_at_once_and_leads_to_the_next_invoice(company):
     assert [clerk.listed(tab=tab) for tab in ("held", "cleared", "rejected")] == [["b"], ["a"], ["c"]]
 
 
+def test_an_original_whose_copy_was_just_rejected_no_longer_looks_like_a_duplicate(company):
+    def twin(name, other, **values):
+        hold = {"hold": "duplicate_invoice", "other_document_id": other, "other_part": 1, "other_key": other}
+        return invoice(name, "duplicate_invoice", holds=[hold], **values)
+
+    clerk = Clerk(company, [twin("original", "copy"), twin("copy", "original", duplicate_of="original")])
+    clerk.submit(clerk.dialog("copy", "reject"))
+    assert clerk.open().xpath("//tr[@data-row]//*[contains(@class, 'badge')]/text()") == ["Checking again"]
+
+
 @pytest.mark.parametrize(
     "change",
     [

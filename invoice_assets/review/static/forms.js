@@ -21,6 +21,11 @@ on("submit", "form[method=post]:not([data-downloads])", async (form, event) => {
   checkState();
 });
 
+// Enter held down must not confirm a dialog as soon as it opens.
+on("keydown", "form", (_, event) => {
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+});
+
 async function send(form, data) {
   try {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(data) });

@@ -4,6 +4,7 @@ import { latestText, on } from "./events.js";
 const FIELDS = ".fields :is(input, select)[name]";
 const corrections = () => document.querySelector(".corrections");
 const named = (attribute, name) => document.querySelector(`[${attribute}="${CSS.escape(name)}"]`);
+const inputOf = (name) => corrections().querySelector(`[data-evidence="${CSS.escape(name)}"] :is(input, select)`);
 const choicesText = latestText();
 
 function showEvidence(element, { scroll }) {
@@ -22,9 +23,7 @@ export function showFirstFinding() {
 on("mouseover", "[data-evidence]", (element) => showEvidence(element, { scroll: false }));
 on("focusin", "[data-evidence]", (element) => showEvidence(element, { scroll: true }));
 on("click", "[data-evidence]", (element) => showEvidence(element, { scroll: true }));
-on("click", "[data-mark]", (mark) => {
-  edit(corrections().querySelector(`[data-evidence="${CSS.escape(mark.dataset.mark)}"] :is(input, select)`));
-});
+on("click", "[data-mark]", (mark) => edit(inputOf(mark.dataset.mark)));
 on("click", "[data-zooms]", (button) => {
   button.closest(".viewer").classList.toggle("zoomed");
   document.querySelector(".mark.active, .mark.flagged")?.scrollIntoView({ block: "center", inline: "center" });
@@ -79,8 +78,8 @@ on("submit", ".corrections", (_, event) => {
   event.stopImmediatePropagation();
 });
 on("click", "[data-edits]", () => {
-  const form = corrections();
-  edit(form.querySelector(".field.flagged :is(input, select), tr.flagged input") ?? form.querySelector(FIELDS));
+  const held = [...document.querySelectorAll(".hold [data-evidence]")].map((hold) => inputOf(hold.dataset.evidence));
+  edit(held.find(Boolean) ?? corrections().querySelector(FIELDS));
 });
 on("click", "[data-untucks]", (button) => {
   corrections().classList.add("untucked");
@@ -106,7 +105,10 @@ addEventListener("beforeunload", (event) => {
 
 on("input", "[data-offers]", async (input) => {
   const html = await choicesText(`${input.dataset.offers}&like=${encodeURIComponent(input.value)}`);
-  if (html !== null) input.form.querySelector(".choices").innerHTML = html;
+  if (html === null) return;
+  const teach = input.form.elements.teach;
+  input.form.querySelector(".choices").innerHTML = html;
+  if (teach) input.form.elements.teach.checked = teach.checked;
 });
 on("keydown", "[data-offers]", (input, event) => {
   if (event.key !== "ArrowDown" && event.key !== "Enter") return;

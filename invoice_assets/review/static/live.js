@@ -19,7 +19,7 @@ export async function checkState() {
   let state = {};
   try {
     state = await (await fetch("/state")).json();
-    showTrouble("checks", state.error && `The checks could not run, so this is the last report. ${state.error}`);
+    showTrouble("checks", state.error && `This page may be out of date. ${state.error}`);
     if (state.generation && state.generation !== Number(document.body.dataset.generation)) await refresh();
   } catch {
     showTrouble("checks", "The review server has stopped.");
@@ -29,10 +29,13 @@ export async function checkState() {
   timer = setTimeout(checkState, state.is_running ? RUNNING_POLL_MS : IDLE_POLL_MS);
 }
 
+// Nothing changes under a person who is in the middle of deciding. The server refuses what is out of date.
+const isDeciding = () => hasEdits() || document.querySelector("dialog[open], .corrections :is(input, select):focus");
+
 export async function refresh() {
+  if (isDeciding()) return;
   const text = await pageText(location.href);
-  // Nothing changes under a person who is in the middle of deciding. The server refuses what is out of date.
-  if (text === null || hasEdits() || document.querySelector("dialog[open]")) return;
+  if (text === null || isDeciding()) return;
   const fresh = new DOMParser().parseFromString(text, "text/html");
   if (!fresh.body.dataset.generation) return location.reload();
   const focused = document.activeElement.getAttribute("href");

@@ -14,8 +14,7 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
-  // A key held down may leaf through invoices, but must not undo one decision after another.
-  if (!target || (event.repeat && !target.matches("a"))) return;
+  if (!target) return;
   event.preventDefault();
   if (target.matches("input")) target.select();
   else target.click();

@@ -1,0 +1,164 @@
+"""The review page in Chromium, on the demo company, with the real rules after each decision."""
+
+import csv
+import shutil
+import threading
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.holds import CLEARED_CODES
+from invoice_assets.orchestration.steps import run_steps
+from invoice_assets.review.server import review_server
+from tests.companies import CHECKOUT, statuses
+from tests.review.literal_reports import FORMULA, MARKUP
+
+MISREAD = "harrowgate-HF-21588.pdf"
+ORIGINAL, COPY = "tidewell-TW-8590.pdf", "tidewell-TW-8590_resent.pdf"
+DEAR = "falkenried-RE-2026-1391.pdf"
+UNREAD = "attachment.pdf"
+PATIENCE_MS = 120_000
+
+pytestmark = pytest.mark.xdist_group("review")
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, spark):
+    folder = tmp_path_factory.mktemp("review") / "demo"
+    company = Company.open(shutil.copytree(CHECKOUT / "invoice_assets" / "examples" / "demo", folder))
+    run_steps(company, spark)
+    return company
+
+
+@pytest.fixture(scope="module")
+def address(demo, spark):
+    with review_server(demo, made_by="ap", port=0, rerun=lambda: run_steps(demo, spark)) as server:
+        assert server.effective_host == "127.0.0.1"
+        threading.Thread(target=server.run, daemon=True).start()
+        yield f"http://127.0.0.1:{server.effective_port}"
+
+
+@pytest.fixture
+def page(browser, address):
+    page = browser.new_page(base_url=address, viewport={"width": 1440, "height": 900})
+    page.set_default_timeout(PATIENCE_MS)
+    expect.set_options(timeout=PATIENCE_MS)
+    errors, requests = [], []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    page.close()
+    assert errors == []
+    assert [url for url in requests if not url.startswith(address)] == []
+
+
+def open_invoice(page, document_id):
+    page.goto(f"/invoice?{urlencode({'document_id': document_id})}")
+
+
+def save(page, text=""):
+    page.keyboard.type(text)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def expect_status(page, label):
+    expect(page.locator("#title .badge")).to_have_text(label)
+
+
+def export(page):
+    page.goto("/batches")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Export a batch").click()
+    return page.locator("main [role=status]")
+
+
+def test_holds_are_worked_by_keyboard_and_exported_once(page, demo):
+    cleared = {name for name, status in statuses(demo).items() if status in CLEARED_CODES}
+    page.goto("/")
+    page.keyboard.type("/21588")
+    expect(page.locator("[data-row]")).to_have_count(1)
+    with page.expect_navigation():
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+    expect_status(page, "Does not add up")
+    expect(page.locator(".page img")).to_have_js_property("naturalWidth", 1400)
+    page.keyboard.press("e")
+    expect(page.locator(".mark.active")).to_have_attribute("data-mark", "gross")
+    page.keyboard.type("1,278")
+    page.keyboard.press("Enter")
+    expect(page.locator(".save [data-error]")).to_contain_text("not clearly a number")
+    save(page, ".00")
+    expect(page.locator("#field-gross")).to_have_value("1278.00")
+    expect_status(page, "Matches its order")
+
+    open_invoice(page, ORIGINAL)
+    expect(page.locator(".document")).to_have_count(2)
+    page.keyboard.press("c")
+    save(page)
+    expect_status(page, "Matches its order")
+
+    open_invoice(page, DEAR)
+    page.keyboard.press("r")
+    save(page, "The buyer agreed the price")
+    expect(page.locator(".toast")).to_contain_text("Released")
+    page.goto("/?tab=cleared")
+    expect(page.locator("[data-row]", has_text=DEAR)).to_contain_text("Released")
+
+    orders = demo.root / "purchase_orders.csv"
+    orders.write_bytes(orders.read_bytes().replace(b",80,46.50,", b",80,40.00,"))
+    open_invoice(page, DEAR)
+    page.get_by_role("button", name="Check again").click()
+    expect(page.locator(".findings")).to_contain_text("The release has lapsed")
+    expect_status(page, "Price differs")
+    page.keyboard.press("r")
+    save(page, "Agreed again")
+
+    open_invoice(page, UNREAD)
+    keyed = {"Printed name": "Quillon Couriers Ltd", "Number": FORMULA + "7", "Currency": "gbp", "Total": "48,50"}
+    for label, text in keyed.items():
+        page.get_by_label(label, exact=True).fill(text)
+    page.get_by_role("button", name="Add a line").click()
+    for text in (MARKUP, "1", "48.50", "48.50"):
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
+    page.get_by_label("Amount").focus()
+    save(page)
+    expect_status(page, "No order needed")
+    expect(page.get_by_label("Description")).to_have_value(MARKUP)
+
+    expected = cleared | {MISREAD, ORIGINAL, DEAR, UNREAD}
+    expect(export(page)).to_contain_text(f"Batch 1 is ready, with {len(expected)} invoices")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Invoices CSV").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        totals = {row["document_id"]: row["gross_amount"] for row in csv.DictReader(file)}
+    assert totals.keys() == expected
+    assert (totals[MISREAD], totals[UNREAD]) == ("1278.00", "48.50")
+    expect(export(page)).to_contain_text("Nothing to export")
+    assert (statuses(demo)[ORIGINAL], statuses(demo)[COPY]) == ("exported", "rejected")
+
+
+def test_a_question_gives_a_table_a_chart_editable_sql_and_a_download(page):
+    page.goto("/ask")
+    page.get_by_label("Question").fill("Top 3 suppliers by spend in EUR")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer tbody tr")).to_have_count(3)
+    expect(page.locator(".answer .bars .label").first).to_have_text("Falkenried Sensortechnik GmbH")
+
+    page.get_by_label("SQL").fill(f"SELECT '<b>bold</b>' AS name, '{FORMULA}' AS formula")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".answer td")).to_have_text(["<b>bold</b>", FORMULA])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))[1] == [
+        "<b>bold</b>",
+        f"'{FORMULA}",
+    ]
+
+    page.get_by_label("SQL").fill("DROP TABLE invoices")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#answer [role=alert]")).to_be_visible()
+    expect(page.get_by_label("SQL")).to_have_value("DROP TABLE invoices")
