@@ -83,7 +83,7 @@ def _signed(values: Mapping[str, Any], sign: int) -> dict[str, Any]:
 
 
 def _sum_of(lines: tuple[InvoiceLine, ...]) -> Decimal:
-    return sum((line.amount or 0 for line in lines), Decimal(0))
+    return sum((line.amount for line in lines if line.amount), Decimal(0))
 
 
 def _mirrored(invoice: Invoice) -> Invoice:

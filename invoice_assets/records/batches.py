@@ -166,7 +166,8 @@ def _thawed(rows: Iterable[sqlite3.Row]) -> pa.Table:
 
 def _batch(row: Mapping[str, Any]) -> Batch:
     times = {name: row[name] and datetime.fromisoformat(row[name]) for name in ("made_at", "voided_at")}
-    return Batch(**dict(row) | times | {"is_written": bool(row["is_written"])})
+    values: dict[str, Any] = dict(row) | times | {"is_written": bool(row["is_written"])}
+    return Batch(**values)
 
 
 def _digest(values: object) -> str:
