@@ -176,7 +176,7 @@ def _inside_net(breakdown: Breakdown, figures: Sequence[Figure]) -> list[Adjustm
         between = [adjustment_of(f) for f in before[index + 1 :] if f.value and (f.roles & CHARGES or not f.roles)]
         for chosen in (between, [adjustment for adjustment in between if adjustment.kind != "unknown"]):
             adjusted = start.value + sum(adjustment.amount for adjustment in chosen)
-            if chosen and start.roles & SUMS and abs(adjusted - breakdown.net) < TOLERANCE:
+            if chosen and (start.roles & SUMS or not start.roles) and abs(adjusted - breakdown.net) < TOLERANCE:
                 return chosen
     kinds = CHARGES - {adjustment.kind for adjustment in breakdown.adjustments}
     return [adjustment_of(f) for f in before if f.value and f.roles & kinds and (f.row_roles or f.row == net.row)]

@@ -18,15 +18,21 @@ SPACED_OUT = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}[^\W\d](?!\S)")
 
 def type_height(line: Line) -> float:
     left, top, right, bottom = line.box
+    if _is_sideways(line):
+        return max(right - left, 1.0)
     if line.source == "ocr" and len(line.text) > 2:
         return max(bottom - top, min(HEIGHT_PER_WIDTH * (right - left) / len(line.text), 1.6 * (bottom - top)), 1.0)
     return max(bottom - top, 1.0)
 
 
 def page_rows(lines: Iterable[Line]) -> list[list[Line]]:
-    """Each line is compared with its nearest neighbour in a row, so that rows may slope a little, as in a photo."""
+    """Each line is compared with its nearest neighbour in a row, so that rows may slope a little, as in a photo.
+
+    Text that runs up a margin comes last.
+    """
     rows: list[list[Line]] = []
-    for line in sorted((_tidied(line) for line in lines if line.text.strip()), key=_middle):
+    tidied = [_tidied(line) for line in lines if line.text.strip()]
+    for line in sorted(tidied, key=lambda line: (_is_sideways(line), _middle(line))):
         offsets = [(_offset(line, row), index) for index, row in enumerate(rows[-3:], max(len(rows) - 3, 0))]
         offset, index = min(offsets, default=(SAME_ROW, 0))
         if offset < SAME_ROW:
@@ -46,13 +52,18 @@ def _tidied(line: Line) -> Line:
     return line if text == line.text else replace(line, text=text)
 
 
+def _is_sideways(line: Line) -> bool:
+    left, top, right, bottom = line.box
+    return len(line.text) > 3 and bottom - top > 1.5 * (right - left)
+
+
 def _middle(line: Line) -> float:
     return (line.box.top + line.box.bottom) / 2
 
 
 def _offset(line: Line, row: list[Line]) -> float:
     left, _, right, _ = line.box
-    if abs(_middle(line) - _middle(row[-1])) > 3 * type_height(line):
+    if abs(_middle(line) - _middle(row[-1])) > 3 * type_height(line) or _is_sideways(line) or _is_sideways(row[0]):
         return SAME_ROW
     nearest = max(row, key=lambda other: overlap(left, right, other.box.left, other.box.right))
     shared = overlap(left, right, nearest.box.left, nearest.box.right)

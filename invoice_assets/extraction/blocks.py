@@ -29,7 +29,7 @@ def _captions_party(cell: Cell, label: Label) -> bool:
         return False
     if "payee" in label.concepts:
         return True
-    if not cell.opens_with(label):
+    if not cell.opens_with(label) and not (cell.text[: label.start].rstrip().endswith("/") and label.start < 25):
         return False
     is_translated = rest[:1] in "/(" and len(rest) < 28
     return (
@@ -53,16 +53,28 @@ def _block(sheet: Sheet, cell: Cell, label: Label) -> Block:
     if right and is_near and not is_caption(right) and looks_like_name(name_in(right.text)):
         cells = [cell, right, *lines_under(sheet, right)]
     names = [(cell, name_in(inline))] if inline else []
+    if value := _name_field(sheet, cell):
+        names.append((value, value.text.lstrip(": ")))
+        cells += [value, *lines_under(sheet, value)]
     for member in cells[1:5]:
-        if "name" in member.concepts and member.label_share > 0.8 and (value := sheet.right_of(member)):
-            names.append((value, value.text))
-            cells += [value, *lines_under(sheet, value)]
-        elif member.labels and "name" in member.labels[0].concepts and ":" in member.text:
+        if member.labels and "name" in member.labels[0].concepts and ":" in member.text:
             names.append((member, name_in(member.text.partition(":")[2])))
         elif not is_caption(member):
             names.append((member, name_in(member.text)))
     names = [(member, name) for member, name in names if looks_like_name(name) and not is_country(name)]
     return Block(tuple(cells), tuple(sorted(names[:3], key=lambda named: not has_legal_form(named[1]))))
+
+
+def _name_field(sheet: Sheet, caption: Cell) -> Cell | None:
+    """In a block set as a form, the value beside "Name"."""
+    cell: Cell | None = caption
+    for _ in range(4):
+        cell = cell and sheet.under(cell, (caption.box.left, caption.box.left + 20))
+        if cell and _starts_other_block(cell):
+            break
+        if cell and "name" in cell.concepts and cell.label_share > 0.8:
+            return sheet.right_of(cell)
+    return None
 
 
 def lines_under(sheet: Sheet, cell: Cell, is_captioned: bool = False) -> list[Cell]:

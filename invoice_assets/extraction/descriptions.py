@@ -103,7 +103,11 @@ def describe(item: Item, rows: list[Row], right_edge: float) -> tuple[str | None
         if len(kept) == 1 and words and NUMBERED_CODE.fullmatch(kept[0].text):
             codes.append(kept.pop())
         is_needed = position <= rows_above * (1 + is_centred) or not kept
-        if words and not is_needed and not _wraps(kept[-1], words[0], right_edge):
+        if (
+            kept
+            and words
+            and (_is_smaller(words[0], kept[-1]) or not (is_needed or _wraps(kept[-1], words[0], right_edge)))
+        ):
             break
         kept += words
     if len(kept) > 1 and NUMBERED_CODE.fullmatch(kept[0].text):
@@ -111,13 +115,17 @@ def describe(item: Item, rows: list[Row], right_edge: float) -> tuple[str | None
     text = " ".join(fragment.text for fragment in kept)
     if not codes and (leading := LEADING_CODE.match(text)):
         return leading[1] or leading[2], text[leading.end() :]
-    return codes[0].text if codes else None, text or None
+    code = codes[0].text if codes else None
+    return code, text or code
+
+
+def _is_smaller(after: Fragment, before: Fragment) -> bool:
+    return after.cell.height < 0.93 * before.cell.height and not after.cell.is_ocr
 
 
 def _wraps(before: Fragment, after: Fragment, right_edge: float) -> bool:
     """The next word would not have fitted on the line before, or plainly goes on with its sentence."""
-    is_other_size = abs(after.cell.height - before.cell.height) > 0.08 * before.cell.height and not after.cell.is_ocr
-    if is_other_size or NOTE.search(after.text):
+    if NOTE.search(after.text):
         return False
     needed = (after.right - after.left) * (len(after.text.split()[0]) + 1) / len(after.text)
     share = (before.right + needed - before.left) / max(right_edge - before.left, 1)

@@ -66,6 +66,15 @@ def find_document_type(sheet: Sheet) -> Found[DocumentType]:
     return Found(best.type, best.cell.evidence("The title"), doubt)
 
 
+def has_heading(sheet: Sheet) -> bool:
+    """A title proper, rather than just the label of the invoice's number."""
+    return any(
+        title.score >= CLEAR_TITLE
+        and ("invoice_title" in title.cell.concepts or title.cell.height > 1.2 * sheet.text_height)
+        for title in find_titles(sheet)
+    )
+
+
 def _score(sheet: Sheet, cell: Cell, label: Label, concept: str) -> float:
     size = min(cell.height / sheet.text_height, 2.5)
     titled = [other for other in cell.labels if other.concepts & TITLE_WORDS]

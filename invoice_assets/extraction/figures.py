@@ -15,6 +15,7 @@ INCLUSION = frozenset({"including", "of_which", "prices_include_tax"})
 # With a rate, initials that the labels do not know name some country's tax.
 TAX_INITIALS = re.compile(r"(?:[A-ZÀ-ÞА-ЯΑ-Ω]\.?){3,4}(?: ?[(@])?")
 PROSE_LETTERS = 48
+STRAY_LETTERS = 18
 PROSE_LETTERS_AFTER = 20
 HIGHEST_TAX_RATE = 40
 MOST_FIGURES_MATCHED = 10
@@ -110,7 +111,8 @@ def _figure(
     is_listed = (count_letters(caption.text) > 2 or is_dated) and not (heading and heading.is_alone)
     if heading and headed and (headed != {"total"} or (roles <= SUMS if roles else not is_listed)):
         caption, roles = heading, headed
-    is_prose = count_letters(caption.text) > PROSE_LETTERS
+    strays = count_letters(caption.text) - sum(len(label.key) for label in caption.labels)
+    is_prose = count_letters(caption.text) > PROSE_LETTERS or (roles == {"total"} and strays > STRAY_LETTERS)
     is_prose |= count_letters(number.cell.text[number.end :]) > PROSE_LETTERS_AFTER
     return Figure(number, roles, caption.text, row_roles, is_prose, bool(caption.concepts & INCLUSION))
 

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from datetime import date
 
 from invoice_assets.extraction.dates import PrintedDate, bare_date, find_dates
-from invoice_assets.extraction.labelled_values import Found, Place, is_qualified, places_for, printed_label
+from invoice_assets.extraction.labelled_values import (
+    FIELD_CONCEPTS,
+    Found,
+    Place,
+    is_qualified,
+    places_for,
+    printed_label,
+)
 from invoice_assets.extraction.layout import Cell, Sheet, count_letters
 
 ISSUE_WEIGHTS = {"invoice_date": 10, "date": 7, "tax_point": 5}
@@ -14,6 +21,7 @@ DUE_WEIGHTS = {"due_date": 10, "deadline": 7}
 OTHER_WEIGHTS = {"other_date": 10, "period": 10, "cited_number": 10, "order_number": 10, "delivery_number": 10}
 OWN_NUMBERS = frozenset({"invoice_number", "credit_number", "document_number", "number"})
 OTHER_NUMBERS = frozenset({"order_number", "any_order_number", "delivery_number", "buyer_reference", "cited_number"})
+TITLES = frozenset({"invoice_title", "invoice_number", "credit_title", "credit_number"})
 UNLABELLED_SCORE = 3.0
 MONTH_FIRST_COUNTRIES = frozenset({"US", "PH", "PR"})
 EITHER_ORDER_COUNTRIES = frozenset({"CA"})
@@ -70,10 +78,12 @@ def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -
             if concept == "deadline" and not cell.concepts & {"paying", "terms", "due", "due_date"}:
                 continue
             for place in places_for(sheet, cell, label):
-                printed = _date_at(place)
+                printed = _date_at(place, is_label_clear=concept in ("invoice_date", "due_date") and len(label.key) > 5)
                 if printed is None or place.cell.row in item_rows:
                     continue
                 score = weight - place.cost - 0.01 * min(cell.row, 100) - 2 * (cell.page != sheet.cells[0].page)
+                if concept in ISSUE_WEIGHTS and item_rows and cell.row > max(item_rows):
+                    score -= 2.5  # under the lines are the dates of signatures, payments and permits
                 if is_qualified(cell, label):
                     score -= 4.5 if concept == "date" else 1.5
                 if concept == "date" and _dates_something_else(sheet, cell, place):
@@ -83,12 +93,15 @@ def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -
     return found
 
 
-def _date_at(place: Place) -> PrintedDate | None:
+def _date_at(place: Place, is_label_clear: bool) -> PrintedDate | None:
     """Allows for a weekday or a short word before the date, but not for another field's label."""
     cell = place.cell
     for printed in cell.dates:
         if printed.end > place.start:
             between = cell.text[place.start : printed.start]
+            if is_label_clear and place.cost == 0 and len(between) < 24:
+                others = [label for label in cell.labels if place.start <= label.start < printed.start]
+                return None if any(label.concepts & FIELD_CONCEPTS for label in others) else printed
             return printed if count_letters(between) <= 12 and ":" not in between else None
     others = (find_dates(reading) for reading in cell.line.alternatives)
     return bare_date(cell.text, place.start) or next((dates[0] for dates in others if dates), None)
@@ -104,8 +117,8 @@ def _unlabelled(sheet: Sheet, item_rows: set[int]) -> list[Dated]:
         score = UNLABELLED_SCORE - cell.box.top / cell.view.height
         left = sheet.left_of(cell) if printed.start == 0 else None
         caption = left if left and cell.box.left - left.box.right < 150 else cell
-        if caption.concepts & {"invoice_title", "invoice_number", "credit_title", "credit_number"}:
-            score += 4.5 if caption.labels[0].start < 3 and len(caption.text) < 70 else 0
+        if any(label.concepts & TITLES and count_letters(caption.text[: label.start]) < 7 for label in caption.labels):
+            score += 4.5 if len(caption.text) < 70 else 0
         elif count_letters(cell.text[: printed.start]) > 28 or ":" in cell.text[: printed.start][-3:]:
             continue
         found.append(Dated(printed, cell, score, "The date in the heading"))

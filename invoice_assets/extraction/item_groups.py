@@ -42,6 +42,8 @@ def _leading(sheet: Sheet, item: Item, right_edge: float) -> list[Row]:
         if item.entry.header and any(word.right > right_edge + 20 and word.left < right_edge - 100 for word in words):
             break
         rows.append(row)
+    if rows and rows[0].text.endswith(".") and item.entry.row.middle - rows[0].middle > 1.5 * rows[0].height:
+        return []  # a remark that opens the table
     return rows[::-1] if any(fragments(row, item).words for row in rows) else []
 
 

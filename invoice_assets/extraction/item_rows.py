@@ -77,9 +77,21 @@ def find_item_rows(sheet: Sheet, entries: Sequence[Entry]) -> ItemRows:
     choices = [choice for start in starts[:MOST_TABLES] for choice in _choices(sheet, body[start:], sums)]
     if not any(choice.adds_up for choice in choices):
         choices += _headless_choices(sheet, entries, sums)
+    if not any(choice.adds_up for choice in choices):
+        for rows in _without_parts(body or [entry for entry in entries if entry.numbers]):
+            choices += [choice for choice in _choices(sheet, rows, sums) if choice.adds_up]
     best = max(choices, key=lambda choice: choice.score, default=ItemRows())
     beside = [c.total for c in choices if c.adds_up and c.total != best.total and len(c.items) == len(best.items)]
     return replace(best, other_totals=tuple(dict.fromkeys(beside)))
+
+
+def _without_parts(body: Sequence[Entry]) -> Iterator[list[Entry]]:
+    """A table may also show its sections' sums or its items' parts: then the items are the products, or the outdented."""
+    if any(entry.kind == "product" for entry in body):
+        yield [entry for entry in body if entry.kind in ("product", "sum")]
+    worded = [entry for entry in body if entry.kind in ("product", "plain") and entry.numbers[-1].is_money]
+    if worded:
+        yield [entry for entry in body if entry.kind == "sum" or _lines_up(entry, worded[0])]
 
 
 def _starts_table(entry: Entry, before: Entry) -> bool:
@@ -160,9 +172,7 @@ def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[lis
     is_open, is_new = True, False
     for entry in body:
         amount = _number_in(entry, span)
-        if entry.kind == "unsure":
-            is_sum = amount is None or (bool(items) and amount.value in (total, total - closed_total))
-            entry = replace(entry, kind="sum" if is_sum or not _lines_up(entry, body[0]) else "plain")
+        entry = _settled(entry, amount, items[0].entry if items else body[0], (total, total - closed_total))
         if is_new and entry.kind not in ("product", "carried") and (amount or entry.kind == "sum"):
             yield items, total, entry
             is_new = entry.kind != "sum"
@@ -176,6 +186,17 @@ def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[lis
                 span = (min(span[0], amount.left), amount.right)
     if is_new:
         yield items, total, None
+
+
+def _settled(entry: Entry, amount: Number | None, first: Entry, sums: tuple[Decimal, ...]) -> Entry:
+    """Whatever it is called, a row set well in from the items is a sum if it holds theirs."""
+    is_sum = amount is not None and amount.value != 0 and amount.value in sums
+    if entry.kind == "unsure":
+        return replace(entry, kind="sum" if is_sum or amount is None or not _lines_up(entry, first) else "plain")
+    is_set_in = entry.row.box.left > first.row.box.left + 0.45 * (first.row.box.right - first.row.box.left)
+    if entry.kind == "plain" and is_sum and is_set_in and entry.is_worded and first.is_worded:
+        return replace(entry, kind="sum")
+    return entry
 
 
 def _lines_up(entry: Entry, first: Entry) -> bool:

@@ -28,7 +28,9 @@ def has_legal_form(text: str) -> bool:
 
 def name_in(text: str) -> str:
     """The name at the start of a line that may go on to an address."""
-    first = SEPARATORS.split(text.strip(" |•·©"))[0]
+    first, *others = SEPARATORS.split(text.strip(" |•·©"))
+    if len(others) == 1 and " - " in text and not has_legal_form(first) and not re.search(r"[\d@]|www", others[0]):
+        first = text.strip()
     forms = [found for found in LEGAL_FORM.finditer(first) if found.start() > 1]
     for form, following in zip(forms, [*forms[1:], None], strict=False):
         rest = first[form.end() :]

@@ -7,7 +7,7 @@ from typing import Any
 from invoice_assets.extraction.accounts import find_ibans, find_supplier_tax_id
 from invoice_assets.extraction.amounts import Amounts, negated
 from invoice_assets.extraction.currencies import find_currency
-from invoice_assets.extraction.document_type import find_document_type
+from invoice_assets.extraction.document_type import find_document_type, has_heading
 from invoice_assets.extraction.header_dates import find_billing_period, find_header_dates
 from invoice_assets.extraction.identifiers import (
     Candidate,
@@ -102,6 +102,9 @@ def _kind(sheet: Sheet, amounts: Amounts) -> Found[DocumentType]:
     kind = find_document_type(sheet)
     if kind.value == "invoice" and amounts.is_negative and amounts.gross:
         return Found("credit_note", amounts.gross.number.evidence("The total is negative"))
+    is_itemised = bool(amounts.lines) or amounts.invoice.tax is not None or amounts.invoice.subtotal is not None
+    if kind.value == "invoice" and not is_itemised and not has_heading(sheet):
+        return replace(kind, doubt="With no title, lines or tax, it may be a letter about an invoice")
     return kind
 
 

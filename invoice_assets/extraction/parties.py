@@ -110,7 +110,7 @@ def _mentions(sheet: Sheet, table_rows: set[int], recipients: list[Block]) -> li
         if has_legal_form(mention.name):
             mention.reasons["it has a legal form"] = 2.5
         if any(_is_domain_of(domain, key) for domain in domains):
-            mention.reasons["the web address matches it"] = 2.5
+            mention.reasons["the web address matches it"] = 3.0
         if any(_is_same_entity(mention.name, name) for name in recipient_names):
             mention.reasons["the buyer's"] = -8
     for mention in merged.values():
@@ -228,7 +228,7 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
         reasons["another field's value"] = -2.5
     if " " not in name and not under:
         reasons["only a logo"] = -1
-    if BANK.search(name) or len(squeezed(name)) < 3:
+    if BANK.search(name) or len(squeezed(name)) < 3 + (cell.is_ocr and not name.isupper()):
         reasons["a bank or a monogram"] = -3
     return Mention(name, cell, reasons)
 
@@ -236,7 +236,7 @@ def _mention(sheet: Sheet, cell: Cell) -> Mention | None:
 def _without_title(cell: Cell) -> str:
     """The name in "Acme Ltd Invoice" or "Invoice from Acme Ltd"."""
     last = cell.labels[-1] if cell.labels else None
-    if last and last.concepts & TITLES and last.end == len(cell.text) and last.start > 8:
+    if last and last.concepts & TITLES and last.end == len(cell.text) and last.start > 8 and "/" not in cell.text:
         return cell.text[: last.start]
     return re.sub(r"^(?:©|\(c\)|Copyright)[\s©\d-]*", "", cell.text)
 

@@ -37,7 +37,10 @@ def standing_numbers(row: Row, header: Header | None) -> list[Number]:
                 if not (is_worded and (is_under or cell.letters > 4)):
                     numbers.append(number)
             elif (is_under and not is_worded and count_letters(cell.text[number.end :]) <= 4) or (
-                header is None and number.is_money and count_letters(cell.text[number.end :]) <= 2
+                header is None
+                and number.is_money
+                and count_letters(cell.text[number.end :]) <= 2
+                and "@" not in cell.text
             ):
                 numbers.append(number)
     return numbers
@@ -47,6 +50,8 @@ def multiplies(numbers: Sequence[Number], amount: Number | None = None) -> bool:
     if len(numbers) < 3:
         return False
     amounts = [amount] if amount else [number for number in numbers[:1:-1] if not number.is_percent]
+    if any(number.decimals == 2 for number in numbers):  # then one times nine is nine by chance
+        amounts = [number for number in amounts if number.is_money or number.value > 99]
     return any(next(products(numbers, candidate), None) for candidate in amounts)
 
 

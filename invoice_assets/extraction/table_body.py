@@ -67,7 +67,8 @@ def _entry(sheet: Sheet, row: Row, header: Header | None, follows_grid: bool) ->
         return Entry(row, header, numbers, [], "product")  # most rows are, and need no captions worked out
     figures = list(row_figures(sheet, row, header))
     is_bare = all(cell.letters <= 4 for cell in row.cells)
-    if is_bare and (follows_grid or _is_under_captions(sheet, row)):
+    is_captioned_grid = not is_product and sum(bool(figure.roles - figure.row_roles) for figure in figures) > 1
+    if (is_bare and follows_grid) or ((is_bare or is_captioned_grid) and _is_under_captions(sheet, row)):
         return Entry(row, header, numbers, figures, "sum")
     return Entry(row, header, numbers, figures, _kind(row, numbers, figures, is_product))
 
@@ -79,12 +80,15 @@ def _kind(row: Row, numbers: list[Number], figures: list[Figure], is_product: bo
     is_only_caption = is_captioned and all(cell.label_share > 0.85 for cell in worded)
     if "carried" in roles:
         return "carried"
-    if any(figure.base for figure in figures) and (is_captioned or len(row.text) < 60) and not _is_priced(numbers):
-        return "sum" if is_captioned or all(cell.letters <= 5 for cell in worded) else "plain"
+    is_tax = is_captioned or "tax" in roles or all(cell.letters <= 5 for cell in worded)
+    if is_tax and any(figure.base for figure in figures) and not _is_priced(numbers):
+        return "sum"
     if is_product and not (is_only_caption and roles & SUMS):
         return "product"
     is_rated_tax = "tax" in roles and len(numbers) < 3 and any(number.is_percent for number in row.numbers)
-    if roles & CLOSING and (is_only_caption or is_rated_tax or (is_captioned and not roles & SUMS)):
+    if roles & CLOSING and (
+        is_only_caption or is_rated_tax or (is_captioned and not roles & SUMS and len(numbers) < 5)
+    ):
         return "sum"
     if roles & SUMS:
         return "sum" if any(_is_caption(cell) and cell.label_share > 0.7 for cell in worded) else "unsure"

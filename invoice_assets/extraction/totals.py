@@ -112,6 +112,8 @@ def _score(
             abs(line_sum - amount) < TOLERANCE for line_sum in line_sums for amount in (breakdown.net, figure.value)
         )
         score -= 1.5 * any(adjustment.kind == "withholding" for adjustment in breakdown.adjustments)
+    sections = [other.value for other in figures if other.row_roles == {"total"} and other.value != figure.value]
+    score += 4 * (breakdown is None and len(sections) > 1 and sum(sections) == figure.value)
     printings = [other for other in explained if other.value == figure.value]
     is_before_tax = not (breakdown and breakdown.taxes) and any(
         figure.row < tax.row < later.row
