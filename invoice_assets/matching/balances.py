@@ -2,7 +2,7 @@
 
 from pyspark.sql import DataFrame
 
-from invoice_assets.matching.amounts import NUMBER, product, ratio
+from invoice_assets.matching.amounts import NUMBER, ratio
 from invoice_assets.matching.citations import tolerated
 from invoice_assets.matching.duplicates import UNSETTLED
 from invoice_assets.matching.expressions import columns, named, sql_list, stack
@@ -119,14 +119,14 @@ def balance_findings(ledger: DataFrame, shares: DataFrame) -> DataFrame:
         finding(
             by_quantity.where(f"quantity_before + quantity > limit_quantity + {DUST}"),
             "po_overbilled",
-            detail="concat('It bills {found} of order line ', po_line, ', of which earlier invoices leave {expected}')",
+            detail="concat('It bills {found} of order line ', po_line, ', but the order has {expected} left to bill')",
             **place,
             **in_numbers("limit_quantity - quantity_before", "quantity"),
         ),
         finding(
             by_quantity.where(f"quantity_before + quantity > limit_received + {DUST}"),
             "awaiting_receipt",
-            detail="concat('It bills {found} of order line ', po_line, ', of which {expected} are received and not yet billed')",
+            detail="concat('It bills {found} of order line ', po_line, ', but receipts leave {expected} to bill')",
             **place,
             **in_numbers("limit_received - quantity_before", "quantity"),
         ),
@@ -135,7 +135,7 @@ def balance_findings(ledger: DataFrame, shares: DataFrame) -> DataFrame:
                 f"amount_minor_before + amount_minor - limit_minor > {tolerated('limit_minor')}"
             ),
             "po_overbilled",
-            "It bills {found} of the order, of which earlier invoices leave {expected}",
+            "It bills {found}, but the order has {expected} left to bill",
             **place,
             **amounts,
         ),
@@ -151,7 +151,7 @@ def balance_findings(ledger: DataFrame, shares: DataFrame) -> DataFrame:
 
 
 def unexcused(holds: DataFrame, ledger: DataFrame) -> DataFrame:
-    """Drops a possible duplicate where the order, and its receipts, have room for both; keeps the nearest of the rest."""
+    """Drops a possible duplicate where the order and its receipts cover both, and keeps the nearest of the rest."""
     suspects = holds.where("excused_by IS NOT NULL").select("entry", "other_bill", "excused_by").distinct()
     has_room = """CASE WHEN limit_quantity IS NULL THEN amount_minor_before + amount_minor <= limit_minor
         ELSE quantity_before + quantity <= least(limit_quantity, limit_received) END"""
@@ -178,61 +178,6 @@ def unexcused(holds: DataFrame, ledger: DataFrame) -> DataFrame:
         .drop("place")
     )
     return stack(holds.where("hold <> 'possible_duplicate'"), lookalikes)
-
-
-def order_usage(ledger: DataFrame, check: DataFrame) -> DataFrame:
-    owners = (
-        check.where("source = 'document'")
-        .groupBy(*named(entry="coalesce(export_entry, entry)"))
-        .agg(*named(document_id="min(document_id)", part="min(part)"))
-    )
-    return (
-        ledger.where("use_quantity <> 0 OR use_amount_minor <> 0")
-        .join(owners, "entry")
-        .withColumns(
-            columns(
-                quantity="CASE WHEN limit_quantity IS NOT NULL THEN use_quantity * direction END",
-                amount_minor="use_amount_minor * direction",
-            )
-        )
-    )
-
-
-def po_balances(ledger: DataFrame, lines: DataFrame, headers: DataFrame) -> DataFrame:
-    """Lines that share a slot are filled in order, and the last takes any excess."""
-    used = ledger.groupBy("slot").agg(
-        *named(
-            used_quantity=f"CAST(sum(use_quantity * direction) AS {NUMBER})",
-            used_minor="sum(use_amount_minor * direction)",
-        )
-    )
-    beyond_earlier = "greatest(abs(coalesce(used_quantity, 0)) - abs(coalesce(quantity_before, 0)), 0)"
-    return (
-        lines.join(used, "slot", "left")
-        .join(headers.select("po_id", *named(supplier_name="order_supplier_name")), "po_id")
-        .withColumns(
-            columns(
-                billed_quantity=f"""CAST(CASE WHEN quantity IS NOT NULL THEN CASE WHEN quantity < 0 THEN -1 ELSE 1 END * CASE
-                    WHEN is_last THEN {beyond_earlier}
-                    ELSE least({beyond_earlier}, abs(quantity)) END END AS {NUMBER})"""
-            )
-        )
-        .withColumns(
-            columns(
-                billed_minor=f"""coalesce(CASE WHEN is_first AND is_last THEN used_minor
-                    ELSE CAST(round(used_minor * {ratio("billed_quantity", "used_quantity")}) AS BIGINT) END, 0)""",
-                received_not_invoiced_quantity=f"CAST(CASE WHEN received IS NOT NULL THEN greatest(received - billed_quantity, 0) END AS {NUMBER})",
-                ordered_quantity="quantity",
-                received_quantity="received",
-            )
-        )
-        .withColumns(
-            columns(
-                remaining_minor="ordered_minor - billed_minor",
-                received_not_invoiced_minor=f"try_cast(round({product('received_not_invoiced_quantity', 'price_minor')}, 0) AS BIGINT)",
-            )
-        )
-    )
 
 
 def _with_running_sums(postings: DataFrame) -> DataFrame:
@@ -265,6 +210,7 @@ def _credits(postings: DataFrame, debits: DataFrame) -> DataFrame:
         .agg(*named(cited_turn="max(turn)", **{f"cited_{name}": f"sum(use_{name})" for name in MEASURES}))
     )
     has_cited_price = f"abs(amount_minor - double(quantity) * {ratio('cited_amount_minor', 'cited_quantity')}) < 1"
+    returned = f"CASE WHEN returns_quantity OR {has_cited_price} THEN least(quantity, 0) ELSE 0 END"
     so_far = "OVER (PARTITION BY slot, cited_bill ORDER BY turn, entry ROWS UNBOUNDED PRECEDING)"
     capped = {
         f"use_{name}": f"""CASE WHEN cited_bill IS NULL THEN {name}
@@ -275,7 +221,7 @@ def _credits(postings: DataFrame, debits: DataFrame) -> DataFrame:
         credits.join(cited, ["slot", "cited_bill"], "left")
         .withColumns(
             columns(
-                quantity=f"CAST(CASE WHEN returns_quantity OR {has_cited_price} THEN least(quantity, 0) ELSE 0 END AS {NUMBER})",
+                quantity=f"CAST({returned} AS {NUMBER})",
                 amount_minor="least(amount_minor, 0)",
             )
         )

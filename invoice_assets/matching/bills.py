@@ -43,7 +43,7 @@ def document_bills(invoices: DataFrame, exported: DataFrame) -> DataFrame:
     )
 
 
-def export_bills(exports: DataFrame, directory: DataFrame) -> DataFrame:
+def export_bills(exports: DataFrame, decisions: DataFrame, directory: DataFrame) -> DataFrame:
     described = f"coalesce({keys.text_key('item.description')}, {keys.text_key('item.item_code')})"
     digests = (
         exports.select(*named(entry=EXPORT_ENTRY, item="explode(lines)"))
@@ -64,6 +64,7 @@ def export_bills(exports: DataFrame, directory: DataFrame) -> DataFrame:
             ),
         )
         .join(digests, "entry", "left")
+        .join(decisions.select("distinct_from", *named(key=DOCUMENT_KEY)), "key", "left")
     )
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from invoice_assets.matching.expressions import columns, named, stack
+from invoice_assets.matching.expressions import columns, ddl, named, stack
 from invoice_assets.model.corrections import apply_corrections
 from invoice_assets.model.engine import spark_schema
 from invoice_assets.model.invoice_rows import invoice_from_row, invoice_to_row
@@ -53,7 +53,7 @@ def corrected_invoices(stated: DataFrame, decisions: DataFrame) -> DataFrame:
     )
     binding = ["document_id", "bytes_key", "first_page", "last_page"]
     stated = stated.withColumns(columns(bytes_key="coalesce(sha256, '')"))
-    corrected = stated.join(corrections, binding).mapInArrow(_correct, spark_schema(INVOICE_DETAILS))
+    corrected = stated.join(corrections, binding).mapInArrow(_correct, ddl(spark_schema(INVOICE_DETAILS)))
     return stated.join(corrections, binding, "anti").select(*INVOICE_DETAILS.names).unionByName(corrected)
 
 

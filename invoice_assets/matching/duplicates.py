@@ -91,7 +91,8 @@ def duplicate_findings(bills: DataFrame, links: DataFrame, check: DataFrame) -> 
 
 
 def _rank(side: str) -> str:
-    return f"""CASE WHEN {side}source <> 'document' THEN {side}entry WHEN {side}batch IS NOT NULL THEN {side}export_entry
+    return f"""CASE WHEN {side}source <> 'document' THEN {side}entry
+        WHEN {side}batch IS NOT NULL THEN {side}export_entry
         WHEN {side}is_posted THEN {side}entry ELSE {side}entry + {UNSETTLED} END"""
 
 
@@ -137,22 +138,23 @@ def _credited(bills: DataFrame, check: DataFrame) -> DataFrame:
     """Invoices that credit notes cancel: those that cite them or, where none is cited, one for the same total."""
     counted = check.where("is_credit AND NOT is_copy AND export_entry IS NULL AND borne_by IS NULL")
     credits = counted.select("entry", "cited_bill").join(bills.where("NOT is_rejected"), "entry")
-    invoices = bills.where("NOT is_credit AND NOT is_rejected").select("bill", "series")
+    invoices = bills.where("NOT is_credit AND NOT is_rejected").select("entry", "bill", "series")
     cited = (
         credits.where("cited_bill IS NOT NULL")
         .groupBy("cited_bill", "party", "currency")
         .agg(*named(total="-sum(gross_minor)"))
         .select(*named(bill="cited_bill", series="xxhash64(party, currency, total)"))
     )
-    # Each such credit note makes room for one more invoice of that total, and no more.
+    # Each such credit note cancels one invoice of that total, from the first on.
     uncited = (
         credits.where("cited_number IS NULL")
         .groupBy(*named(series="xxhash64(party, currency, -gross_minor)"))
-        .agg(*named(credits="count(*)"))
+        .agg(*named(credits="count(1)"))
         .join(invoices, "series")
-        .distinct()
-        .withColumns(columns(invoices="count(*) OVER (PARTITION BY series)"))
-        .where("invoices <= credits + 1")
+        .groupBy("series", "bill", "credits")
+        .agg(*named(first_entry="min(entry)"))
+        .withColumns(columns(place="row_number() OVER (PARTITION BY series ORDER BY first_entry)"))
+        .where("place <= credits")
         .select("bill", "series")
     )
     return cited.unionByName(uncited).distinct()
@@ -173,8 +175,8 @@ def _worded(held: DataFrame) -> DataFrame:
             *named(
                 detail=F.concat_ws(" ", F.expr(other), phrase),
                 field="'invoice_id'",
-                expected="'Not ' || concat_ws(' of ', coalesce(other_invoice_id, 'the bill'), other_invoice_date) || ' again'",
-                found="concat_ws(' of ', invoice_id, invoice_date)",
+                expected="'No bill like it'",
+                found="concat_ws(' dated ', coalesce(other_invoice_id, 'One without a number'), other_invoice_date)",
                 days_apart="abs(datediff(invoice_date, other_invoice_date))",
             ),
         )

@@ -154,14 +154,19 @@ def _particulars_differ() -> str:
 
 
 def _has_slip() -> str:
-    """One changed digit near the end is no slip: that is how the next invoice is numbered."""
+    """Another prefix, a letter read for a digit, two characters swapped, or one dropped, added or mistyped.
+
+    One changed digit near the end is no slip: that is how the next invoice is numbered.
+    """
     a, b = "a_joined_number", "b_joined_number"
-    read_alike = "regexp_replace(translate({}, 'OILSB', '01158'), '0', '')".format
     bare_a, bare_b = keys.without_prefix(a), keys.without_prefix(b)
-    letters = "array_sort(split({}, ''))".format
-    is_swap = f"levenshtein({a}, {b}) = 2 AND {letters(a)} = {letters(b)}"
+    as_digits = "translate({}, 'OILSB', '01158')".format
+    unpadded = "replace({}, '0', '')".format
+    letters = "translate({}, '0123456789', '')".format
+    characters = "array_sort(split({}, ''))".format
+    is_misread = f"{unpadded(as_digits(a))} = {unpadded(as_digits(b))} AND {letters(a)} <> {letters(b)}"
+    is_swapped = f"levenshtein({a}, {b}) = 2 AND {characters(a)} = {characters(b)}"
     is_mistyped = f"""levenshtein({a}, {b}) = 1 AND (length({a}) <> length({b})
         OR (right({a}, 2) = right({b}, 2) AND a_invoice_date = b_invoice_date))"""
-    return f"""{bare_a} = {bare_b}
-        OR (({a} RLIKE '[0-9]' AND {read_alike(a)} = {read_alike(b)}) AND translate({a}, '0123456789', '') <> translate({b}, '0123456789', ''))
-        OR (greatest(length({bare_a}), length({bare_b})) >= {SHORTEST_NUMBER_WITH_A_SLIP} AND (({is_swap}) OR ({is_mistyped})))"""
+    is_long = f"greatest(length({bare_a}), length({bare_b})) >= {SHORTEST_NUMBER_WITH_A_SLIP}"
+    return f"{bare_a} = {bare_b} OR ({is_misread}) OR ({is_long} AND (({is_swapped}) OR ({is_mistyped})))"

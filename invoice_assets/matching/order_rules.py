@@ -36,7 +36,7 @@ def header_findings(shares: DataFrame) -> DataFrame:
         finding(
             cited.where(f"NOT {is_own}"),
             "po_supplier_mismatch",
-            detail="""CASE WHEN supplier_id IS NULL THEN 'The order is with {expected}, and {found} is not known to be that supplier'
+            detail="""CASE WHEN supplier_id IS NULL THEN 'The order is with {expected}, not known to be {found}'
                 ELSE 'The order is with {expected}, not {found}' END""",
             expected="concat_ws(' ', order_supplier_id, nullif(order_supplier_name, order_supplier_id))",
             found="concat_ws(' ', supplier_id, supplier_name)",
@@ -52,7 +52,7 @@ def header_findings(shares: DataFrame) -> DataFrame:
             po_id="po_id",
         ),
         finding(
-            cited.where("has_lines AND NOT has_all_lines OR has_lines AND line_count IS NULL"),
+            cited.where("has_lines AND (NOT has_all_lines OR line_count IS NULL)"),
             "line_not_on_po",
             "The order has lines, but the invoice has none that could be read whole",
             field="'lines'",

@@ -20,7 +20,7 @@ RECEIPT_KEY = "xxhash64(upper(ltrim('0', po_id)), '|', ltrim('0', line))"
 def order_lines(orders: DataFrame, receipts: DataFrame | None) -> DataFrame:
     """A line that takes money off, such as a returned deposit, has a negative quantity and a positive price."""
     item = "coalesce(code_key, description_key, xxhash64(po_line))"
-    terms = "description_key, unit_price, quantity < 0, is_closed, receipt_required"
+    terms = "description_key, unit_price, quantity < 0, receipt_required"
     return (
         _with_receipts(orders.where("po_id IS NOT NULL"), receipts)
         .withColumns(
@@ -64,6 +64,8 @@ def shared_slots(lines: DataFrame) -> DataFrame:
             slot_quantity=f"CAST(sum(quantity) {whole} AS {NUMBER})",
             slot_received=f"CAST(sum(received) {whole} AS {NUMBER})",
             slot_minor=f"sum(ordered_minor) {whole}",
+            is_slot_closed=f"min(is_closed) {whole}",
+            slot_problem=f"min(receipt_problem) {whole}",
         ),
     )
 
@@ -76,6 +78,8 @@ def with_slot_totals(lines: DataFrame, shared: DataFrame) -> DataFrame:
             slot_quantity="coalesce(slot_quantity, quantity)",
             slot_received="coalesce(slot_received, received)",
             slot_minor="coalesce(slot_minor, ordered_minor)",
+            is_slot_closed="coalesce(is_slot_closed, is_closed)",
+            receipt_problem="coalesce(slot_problem, receipt_problem)",
             price_minor=f"try_cast(unit_price * {SCALE} AS {NUMBER})",
         )
     )
@@ -93,7 +97,7 @@ def order_headers(lines: DataFrame, directory: DataFrame) -> DataFrame:
             order_currency="min(currency)",
             has_lines="count(po_line) > 0",
             is_gross="bool_or(is_gross)",
-            is_single="bool_or(is_single)",
+            is_single="bool_and(is_single)",
             is_closed="bool_and(is_closed)",
             ordered_minor="sum(ordered_minor)",
             allowance_minor="coalesce(max(allowance_minor), 0)",

@@ -6,10 +6,15 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from invoice_assets.matching.amounts import NUMBER, SCALE, factor, product, ratio
 from invoice_assets.matching.citations import tolerated
 from invoice_assets.matching.descriptions import PAIRS, pair_remainder
-from invoice_assets.matching.expressions import columns, named, nulls, stack
+from invoice_assets.matching.expressions import columns, ddl, named, nulls, stack
 
 LINE = ["entry", "line"]
 MAY_BILL = "named_po_id IS NULL OR array_contains(spellings, named_po_id)"
+
+
+def with_figures(lines: DataFrame) -> DataFrame:
+    """Headings and remarks bill nothing."""
+    return lines.where("net_minor IS NOT NULL OR quantity IS NOT NULL OR unit_price IS NOT NULL")
 
 
 def joined_pairs(lines: DataFrame, citations: DataFrame, slots: DataFrame) -> DataFrame:
@@ -53,7 +58,7 @@ def alike_pairs(joined: DataFrame, lines: DataFrame, citations: DataFrame, slots
         .select("entry", "slot", "po_id", "po_line", "spellings", "is_taken", *described, "quantity", "price_minor")
     )
     open_slots = open_slots.withColumns(nulls(line="BIGINT", net_minor="BIGINT", named_po_id="STRING"))
-    return stack(open_slots, open_lines).groupBy("entry").applyInArrow(pair_remainder, from_arrow_schema(PAIRS))
+    return stack(open_slots, open_lines).groupBy("entry").applyInArrow(pair_remainder, ddl(from_arrow_schema(PAIRS)))
 
 
 def billed_lines(pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots: DataFrame) -> DataFrame:
@@ -62,8 +67,8 @@ def billed_lines(pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots
     Prices are compared through amounts, which is right for prices per 100 and for line discounts alike.
     """
     ordered = slots.select(
-        *("slot", "po_id", "po_line", "price_minor", "slot_quantity", "slot_minor", "is_closed", "receipt_problem"),
-        *named(order_price="unit_price"),
+        *("slot", "po_id", "po_line", "price_minor", "slot_quantity", "slot_minor", "receipt_problem"),
+        *named(order_price="unit_price", is_closed="is_slot_closed"),
     )
     terms = citations.where("is_main").select(
         *("entry", "is_credit", "currency_digits", "tolerance_pct", "tolerance_minor"),

@@ -11,7 +11,8 @@ DRIFT_DAYS = 4
 
 # Three bills show a beat. Two are enough only on the same day of different months, with numbers that are not alike.
 RECURS = f"""coalesce(
-    abs(datediff(invoice_date, other_invoice_date)) >= greatest(beat - {DRIFT_DAYS}, {SHORTEST_BEAT_DAYS}) AND beat IS NOT NULL
+    (beat IS NOT NULL
+        AND abs(datediff(invoice_date, other_invoice_date)) >= greatest(beat - {DRIFT_DAYS}, {SHORTEST_BEAT_DAYS}))
     OR (likeness IN ('lines', 'delivery') AND invoice_date <> other_invoice_date AND (
         day(invoice_date) = day(other_invoice_date)
         OR (invoice_date = last_day(invoice_date) AND other_invoice_date = last_day(other_invoice_date))
@@ -41,7 +42,8 @@ def with_beat(suspects: DataFrame, bills: DataFrame) -> DataFrame:
 
 def _in_step(gap: str, other: str) -> str:
     """Equal gaps, or whole months both, so that a series may skip one."""
-    return f"""({gap} >= {SHORTEST_BEAT_DAYS} AND abs({gap} - {other}) <= 1) OR ({_is_months(gap)} AND {_is_months(other)})"""
+    are_equal = f"{gap} >= {SHORTEST_BEAT_DAYS} AND abs({gap} - {other}) <= 1"
+    return f"({are_equal}) OR ({_is_months(gap)} AND {_is_months(other)})"
 
 
 def _is_months(days: str) -> str:

@@ -11,6 +11,7 @@ from invoice_assets.matching import (
     details,
     duplicates,
     likeness,
+    order_reports,
     order_rules,
     orders,
     pairing,
@@ -20,6 +21,7 @@ from invoice_assets.matching import (
 from invoice_assets.matching.expressions import stack
 from invoice_assets.matching.findings import worded
 from invoice_assets.matching.invoice_rules import invoice_findings
+from invoice_assets.matching.shares import order_shares, unpaired_lines
 from invoice_assets.matching.workspace import Workspace
 from invoice_assets.model import published_tables as published
 from invoice_assets.model.document_tables import DOCUMENTS, EXTRACTED_INVOICES
@@ -67,7 +69,7 @@ def check_duplicates(workspace: Workspace) -> None:
     invoices, exports, directory = read(CANONICAL_INVOICES), read(EXPORTS), read(SUPPLIER_DIRECTORY)
     known = bills.keyed_bills(
         bills.document_bills(invoices, bills.exported_parts(invoices, exports)),
-        bills.export_bills(exports, directory),
+        bills.export_bills(exports, read(DECISIONS), directory),
         bills.register_bills(read(POSTED_INVOICES), directory),
     )
     known = keep("bills", known)
@@ -98,7 +100,8 @@ def reconcile(workspace: Workspace) -> None:
 def _match_orders(workspace: Workspace, findings: DataFrame) -> tuple[DataFrame, DataFrame, DataFrame]:
     """Writes order_usage and po_balances. Gives every hold, each invoice's orders, and each line's order line."""
     read, write, keep = workspace.read, workspace.write, workspace.keep
-    invoices, lines, check = read(CANONICAL_INVOICES), read(CANONICAL_LINES), read(DUPLICATE_CHECK)
+    invoices, check = read(CANONICAL_INVOICES), read(DUPLICATE_CHECK)
+    lines = pairing.with_figures(read(CANONICAL_LINES))
     receipts = read(GOODS_RECEIPTS) if workspace.has(GOODS_RECEIPTS) else None
     order_lines = keep("order_lines", orders.order_lines(read(PURCHASE_ORDERS), receipts))
     headers = keep("headers", orders.order_headers(order_lines, read(SUPPLIER_DIRECTORY)))
@@ -110,8 +113,8 @@ def _match_orders(workspace: Workspace, findings: DataFrame) -> tuple[DataFrame,
     joined = keep("joined", pairing.joined_pairs(lines, cited, slots))
     pairs = stack(joined.where("slot IS NOT NULL"), pairing.alike_pairs(joined, lines, cited, slots))
     billed = keep("billed", pairing.billed_lines(pairs, lines, cited, slots))
-    unpaired = keep("unpaired", claims.unpaired_lines(lines, billed, cited))
-    shares = keep("shares", claims.shares(cited, billed, unpaired))
+    unpaired = keep("unpaired", unpaired_lines(lines, billed, cited))
+    shares = keep("shares", order_shares(cited, billed, unpaired))
     findings = stack(
         findings,
         order_rules.bad_row_findings(cited, read(PURCHASE_ORDERS), read(GOODS_RECEIPTS), read(POSTED_INVOICES)),
@@ -123,10 +126,10 @@ def _match_orders(workspace: Workspace, findings: DataFrame) -> tuple[DataFrame,
 
     frozen = keep("frozen", claims.frozen_usage(read(EXPORTS), cited, order_lines))
     claimants = keep("claimants", balances.claimants(check, invoices, holds))
-    claimed = claims.claims(shares, billed, frozen, slots)
+    claimed = claims.slot_claims(shares, billed, frozen, slots)
     postings = keep("postings", balances.postings(claimed, claimants, orders.limits(slotted, headers), shares))
     ledger = keep("ledger", balances.ledger(postings))
-    write(published.ORDER_USAGE, balances.order_usage(ledger, check))
-    write(published.PO_BALANCES, balances.po_balances(ledger, slotted, headers))
+    write(published.ORDER_USAGE, order_reports.order_usage(ledger, check, slots))
+    write(published.PO_BALANCES, order_reports.po_balances(ledger, slotted, headers))
     holds = stack(balances.unexcused(holds, ledger), worded(balances.balance_findings(ledger, shares)))
     return holds, citations.orders_by_invoice(cited), billed

@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
+from invoice_assets.matching.expressions import ddl
 from invoice_assets.model.engine import spark_schema
 from invoice_assets.model.schema import Table
 from invoice_assets.model.settings import Settings
@@ -37,7 +38,7 @@ class Workspace:
     def read(self, table: Table) -> DataFrame:
         """A table that was never stored is empty, as Sail writes nothing for a frame without rows."""
         schema, files = spark_schema(table), self.files(table)
-        return self.spark.read.schema(schema).parquet(*files) if files else self._empty(schema)
+        return self.spark.read.schema(ddl(schema)).parquet(*files) if files else self._empty(schema)
 
     def write(self, table: Table, frame: DataFrame) -> None:
         declared = [F.col(column.name).cast(column.dataType).alias(column.name) for column in spark_schema(table)]
@@ -75,7 +76,7 @@ class Workspace:
 
     def _empty(self, schema: StructType) -> DataFrame:
         """The limit tells the planner that there are no rows, so it drops whatever is joined to them."""
-        return self.spark.read.schema(schema).parquet(self._folder("nothing")).limit(0)
+        return self.spark.read.schema(ddl(schema)).parquet(self._folder("nothing")).limit(0)
 
     def _stored(self, name: str) -> list[str]:
         filesystem, path = locate(folder := self._folder(name))

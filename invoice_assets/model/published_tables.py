@@ -122,7 +122,7 @@ HOLDS = Table(
 
 ORDER_USAGE = Table(
     "order_usage",
-    "One row per invoice and order line whose balance it uses or gives back.",
+    "One row per invoice and order line whose balance it uses or gives back; shipping is on the line `charges`.",
     (*INVOICE_KEY, "po_id", "po_line"),
     (
         DOCUMENT_ID,
@@ -131,6 +131,7 @@ ORDER_USAGE = Table(
         PO_LINE,
         Column("quantity", NUMBER, "Quantity used; negative where it is given back"),
         Column("amount_minor", INTEGER, "Amount used, net or gross as the order is, in minor units"),
+        *PURCHASE_ORDERS.pick("item_code", "description", "unit_price"),
     ),
 )
 

@@ -117,7 +117,10 @@ class Scenarios:
                     del playing[name]
             if not playing:
                 return failures
-            report = books.run(spark)
+            try:
+                report = books.run(spark)
+            except Exception as error:  # noqa: BLE001 - or each test would play them all again
+                return failures | dict.fromkeys(playing, error)
             for case in cases.values():
                 case.report = report
 

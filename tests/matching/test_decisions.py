@@ -180,3 +180,42 @@ def test_a_rejection_follows_its_pages_but_a_release_does_not(case):
     rejected["last_page"] = released["last_page"] = 2
     yield
     case.expect(rejected="rejected", released="already_paid")
+
+
+@scenario
+def test_not_a_duplicate_outlives_the_export_of_the_invoice_that_it_was_said_of(case):
+    case.invoice("a", gross=1, invoice_id="7")
+    case.invoice("b", gross=2, invoice_id="7")
+    yield
+    case.decide("a", distinct_from=[case.hold("a", "duplicate_invoice")["other_key"]])
+    yield
+    case.export("a")
+    yield
+    case.expect(a="exported", b="no_po_required")
+
+
+@scenario
+def test_a_finished_line_may_leave_the_export_of_open_orders(case):
+    po_id = case.order(BOLTS, NUTS)
+    case.invoice("a", BOLTS)
+    yield
+    case.export("a")
+    finished, still_open = case.rows("purchase_orders", po_id=po_id)
+    case.books.rows["purchase_orders"].remove(finished)
+    still_open["line"] = "1"
+    case.invoice("nuts", NUTS, arrival=2)
+    yield
+    case.expect(nuts="match")
+
+
+@scenario
+def test_an_export_still_counts_when_its_order_gains_lines(case):
+    po_id = case.order(net_amount=20)
+    case.invoice("a", BOLTS)
+    yield
+    case.export("a")
+    case.books.rows["purchase_orders"].remove(*case.rows("purchase_orders", po_id=po_id))
+    case.order(BOLTS, po_id=po_id)
+    case.invoice("again", bolts(1), arrival=2)
+    yield
+    case.expect(again="po_overbilled")

@@ -176,6 +176,9 @@ def test_a_credit_that_cites_nothing_makes_room_for_one_reissue(case):
     case.invoice("reissue", OIL, day=2)
     yield
     case.expect(a=CLEAR, credit=CLEAR, reissue=CLEAR)
+    case.invoice("once_more", OIL, day=3, arrival=2)
+    yield
+    case.expect(reissue=CLEAR, once_more=POSSIBLE)
 
 
 @scenario

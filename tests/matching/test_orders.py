@@ -151,10 +151,13 @@ def test_the_allowance_for_shipping_covers_the_whole_order(case):
     case.invoice("a", bolts(1), shipping=6, fees=2)
     case.invoice("as_a_line", bolts(2), line("Shipping & handling", 1, 7), day=1)
     case.invoice("beyond", bolts(3), shipping="0.01", day=2)
+    case.order(BOLTS, shipping_allowance=9)
+    case.invoice("goods", BOLTS)
+    case.invoice("freight_alone", line("Freight", 1, 9), day=1)
     case.order(bolts(100))
     case.invoice("unnamed", bolts(4), subtotal=18, tax=0, gross=18)
     yield
-    case.expect(a="match", as_a_line="match", beyond="unexpected_charge")
+    case.expect(a="match", as_a_line="match", beyond="unexpected_charge", freight_alone="match")
     assert case.holds("unnamed", "unexpected_charge")
 
 

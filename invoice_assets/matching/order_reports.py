@@ -1,0 +1,58 @@
+"""The ledger, as it is published: by invoice and by order line."""
+
+from pyspark.sql import DataFrame
+
+from invoice_assets.matching.amounts import NUMBER, product, ratio
+from invoice_assets.matching.expressions import columns, named
+
+
+def order_usage(ledger: DataFrame, check: DataFrame, slots: DataFrame) -> DataFrame:
+    """An exported document shows what its frozen values use."""
+    owners = (
+        check.where("source = 'document'")
+        .groupBy(*named(entry="coalesce(export_entry, entry)"))
+        .agg(*named(document_id="min(document_id)", part="min(part)"))
+    )
+    return (
+        ledger.where("use_quantity <> 0 OR use_amount_minor <> 0")
+        .join(owners, "entry")
+        .join(slots.select("slot", "item_code", "description", "unit_price"), "slot", "left")
+        .withColumns(
+            columns(
+                quantity="CASE WHEN limit_quantity IS NOT NULL THEN use_quantity * direction END",
+                amount_minor="use_amount_minor * direction",
+            )
+        )
+    )
+
+
+def po_balances(ledger: DataFrame, lines: DataFrame, headers: DataFrame) -> DataFrame:
+    """Lines that share a slot are filled in order, and the last takes any excess."""
+    used = ledger.groupBy("slot").agg(
+        *named(used_quantity=f"CAST(sum(use_quantity) AS {NUMBER})", used_minor="sum(use_amount_minor * direction)")
+    )
+    left = "greatest(coalesce(used_quantity, 0) - abs(coalesce(quantity_before, 0)), 0)"
+    filled = f"CASE WHEN is_last THEN {left} ELSE least({left}, abs(quantity)) END"
+    part_of_slot = f"CAST(round(used_minor * {ratio('abs(billed_quantity)', 'used_quantity')}) AS BIGINT)"
+    signed = f"CASE WHEN quantity < 0 THEN -{filled} WHEN quantity >= 0 THEN {filled} END"
+    not_invoiced = "CASE WHEN received IS NOT NULL THEN greatest(received - abs(billed_quantity), 0) END"
+    accrual = product("received_not_invoiced_quantity", "price_minor")
+    return (
+        used.join(lines, "slot", "right")
+        .join(headers.select("po_id", *named(supplier_name="order_supplier_name")), "po_id")
+        .withColumns(columns(billed_quantity=f"CAST({signed} AS {NUMBER})"))
+        .withColumns(
+            columns(
+                billed_minor=f"coalesce(CASE WHEN is_first AND is_last THEN used_minor ELSE {part_of_slot} END, 0)",
+                received_not_invoiced_quantity=f"CAST({not_invoiced} AS {NUMBER})",
+                ordered_quantity="quantity",
+                received_quantity="received",
+            )
+        )
+        .withColumns(
+            columns(
+                remaining_minor="ordered_minor - billed_minor",
+                received_not_invoiced_minor=f"try_cast(round({accrual}, 0) AS BIGINT)",
+            )
+        )
+    )
