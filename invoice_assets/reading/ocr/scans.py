@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -11,48 +10,44 @@ from invoice_assets.model.pages import Box, Line, Page, PageView
 from invoice_assets.reading.lines import PAGE_WIDTH, in_reading_order
 from invoice_assets.reading.ocr.deblurring import deblurred
 from invoice_assets.reading.ocr.detection import detect
-from invoice_assets.reading.ocr.geometry import heights, moved, scaling, shift, strip_of, widths
+from invoice_assets.reading.ocr.first_pass import FirstPass, first_passes, total_legibility
+from invoice_assets.reading.ocr.geometry import heights, moved, scaling, shift, strip_of
 from invoice_assets.reading.ocr.models import models
-from invoice_assets.reading.ocr.quads import mended, part_of
-from invoice_assets.reading.ocr.recognition import Symbol, legibility
-from invoice_assets.reading.ocr.sheets import telling_quads, upright_sheet
+from invoice_assets.reading.ocr.quads import mended
+from invoice_assets.reading.ocr.recognition import legibility
+from invoice_assets.reading.ocr.sheets import Sheet, telling_quads, upright_sheet
 from invoice_assets.reading.ocr.strip_lines import strip_lines
-from invoice_assets.reading.ocr.strips import (
-    best_reading,
-    is_doubtful,
-    read_fast,
-    read_plainly,
-    text_window,
-    with_full_contrast,
-)
+from invoice_assets.reading.ocr.strips import SURE_OF_FIGURES, best_reading, is_doubtful, read_plainly
 
 PICTURE_PX_PER_POINT = 1.25
 MIN_PICTURE_CONTRAST = 24
-MAX_DOUBTFUL_SHARE = 0.45
-"""With more of its lines in doubt than this, a page may be blurred."""
 MIN_STAMP_COLOUR = 50
-
-
-class _FirstPass(NamedTuple):
-    quad: np.ndarray
-    pixels: np.ndarray
-    symbols: list[Symbol]
+# Shares of a page's lines that the first pass leaves in doubt.
+POOR_PAGE_SHARE, BLURRED_PAGE_SHARE = 0.2, 0.45
+CUT_OFF_CONFIDENCE = 0.3
+"""What is left of an amount at the edge of a photograph reads well, and is wrong."""
 
 
 def read_scan(image: Image.Image, number: int) -> Page:
     grey = np.asarray(image.convert("L"))
     sheet, quads = upright_sheet(grey)
-    passes = _first_passes(grey, quads)
-    if (sharp := _sharpened(grey, passes)) is not None:
-        sharp_sheet, quads = upright_sheet(sharp)
-        sharp_passes = _first_passes(sharp, quads)
-        if _legibility(sharp_passes) > _legibility(passes):
-            sheet, passes = sharp_sheet, sharp_passes
+    passes = first_passes(grey, quads)
+    doubtful = np.array([first.quad for first in passes if is_doubtful(first.symbols)])
+    doubtful_share = len(doubtful) / max(len(passes), 8)
+    if doubtful_share > BLURRED_PAGE_SHARE and (sharper := _sharper_reading(grey, doubtful, passes)):
+        sheet, passes = sharper
+
+    # On a poor page even the lines that the network is sure of are sometimes wrong.
+    ceiling = 1 - 0.4 * max(0.0, doubtful_share - POOR_PAGE_SHARE)
     unit = PAGE_WIDTH / min(sheet.size)
     to_page = scaling(unit, unit) @ sheet.homography
+    lines = [
+        line
+        for first in passes
+        for line in _lines(image, first, to_page, CUT_OFF_CONFIDENCE if _is_cut_off(grey, first.quad) else ceiling)
+    ]
     transform = () if sheet.is_as_taken else tuple((to_page @ scaling(*image.size)).ravel().tolist())
     view = PageView(number, round(sheet.size[0] * unit, 2), round(sheet.size[1] * unit, 2), transform)
-    lines = (line for first in passes for line in _lines(image, first, to_page, _is_cut_off(grey, first.quad)))
     return Page(view, in_reading_order(lines))
 
 
@@ -64,62 +59,29 @@ def read_picture(image: Image.Image, place: Box) -> list[Line]:
     across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
     quads = mended(detect(models().detector, grey, PICTURE_PX_PER_POINT * across))
     to_page = shift(place.left, place.top) @ scaling(across, down)
-    return [line for first in _first_passes(grey, quads) for line in _lines(image, first, to_page, is_cut_off=False)]
+    lines = (line for first in first_passes(grey, quads) for line in _lines(image, first, to_page, ceiling=1.0))
+    # An emblem or an icon is often taken for one character.
+    return [
+        line for line in lines if len(line.text) > 1 or (line.text.isascii() and line.confidence >= SURE_OF_FIGURES)
+    ]
 
 
-def _first_passes(grey: np.ndarray, quads: np.ndarray) -> list[_FirstPass]:
-    line_height = np.median(heights(quads)) if len(quads) else 0
-    passes = []
-    for quad in quads:
-        # A lone digit is taller than wide too, but it is no taller than a line.
-        if heights(quad) > max(2 * widths(quad), 2 * line_height):
-            passes += max(_ways_to_read_tall(grey, quad), key=_legibility)
-        else:
-            passes.append(_first_pass(grey, quad))
-    return passes
-
-
-def _first_pass(grey: np.ndarray, quad: np.ndarray) -> _FirstPass:
-    pixels = strip_of(grey, quad)
-    left, top, right, bottom = window = text_window(pixels)
-    text = pixels[top:bottom, left:right]
-    return _FirstPass(
-        part_of(quad, np.divide(window, pixels.shape[::-1] * 2)), text, read_fast(models().recognizer, text)
+def _sharper_reading(
+    grey: np.ndarray, doubtful: np.ndarray, passes: list[FirstPass]
+) -> tuple[Sheet, list[FirstPass]] | None:
+    sharp = deblurred(
+        grey, telling_quads(doubtful, 4), lambda strip: legibility(read_plainly(models().recognizer, strip))
     )
-
-
-def _ways_to_read_tall(grey: np.ndarray, quad: np.ndarray) -> Iterator[list[_FirstPass]]:
-    """It is a column of one-digit quantities, or a note that runs up or down the margin."""
-    is_inked = with_full_contrast(strip_of(grey, quad)).min(axis=1) < 128
-    runs = np.flatnonzero(np.diff(is_inked, prepend=False, append=False)).reshape(-1, 2) / len(is_inked)
-    is_digit_shaped = np.diff(runs)[:, 0] * heights(quad) > 0.4 * widths(quad)
-    if is_digit_shaped.all():
-        yield [
-            _first_pass(grey, part_of(quad, np.array([0, 1.2 * top - 0.2 * end, 1, 1.2 * end - 0.2 * top])))
-            for top, end in runs
-        ]
-    for turns in (1, 3):
-        yield [_first_pass(grey, np.roll(quad, turns, axis=0))]
-
-
-def _judge(pixels: np.ndarray) -> float:
-    return legibility(read_plainly(models().recognizer, pixels))
-
-
-def _legibility(passes: list[_FirstPass]) -> float:
-    return sum(legibility(first.symbols) for first in passes)
-
-
-def _sharpened(grey: np.ndarray, passes: list[_FirstPass]) -> np.ndarray | None:
-    doubtful = np.array([first.quad for first in passes if is_doubtful(first.symbols)])
-    if len(doubtful) <= MAX_DOUBTFUL_SHARE * max(len(passes), 8):
+    if sharp is None:
         return None
-    return deblurred(grey, telling_quads(doubtful, 5), _judge)
+    sheet, quads = upright_sheet(sharp)
+    sharp_passes = first_passes(sharp, quads)
+    return (sheet, sharp_passes) if total_legibility(sharp_passes) > total_legibility(passes) else None
 
 
-def _lines(image: Image.Image, first: _FirstPass, to_page: np.ndarray, is_cut_off: bool) -> Iterator[Line]:
+def _lines(image: Image.Image, first: FirstPass, to_page: np.ndarray, ceiling: float) -> Iterator[Line]:
     strip = best_reading(models().recognizer, first.symbols, first.pixels, partial(_without_colour, image, first.quad))
-    return strip_lines(strip, moved(first.quad, to_page), is_cut_off)
+    return strip_lines(strip, moved(first.quad, to_page), ceiling)
 
 
 def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:

@@ -15,16 +15,14 @@ from invoice_assets.reading.ocr.strips import Strip
 MIN_MEAN_PROBABILITY = 0.5
 MAX_ALTERNATIVES = 4
 RIVAL_WEIGHT = 0.4
-CUT_OFF_CONFIDENCE = 0.3
 STEEPEST_ROW = np.radians(6)
 # In units of the strip's height, which is about the font's size.
 COLUMN_GAP = 0.95
 TEXT_HEIGHT = 0.95
 
 
-def strip_lines(strip: Strip, quad: np.ndarray, is_cut_off: bool) -> Iterator[Line]:
-    """`quad` is the strip's place on the page. What is left of a cut-off amount reads well, and is wrong."""
-    ceiling = CUT_OFF_CONFIDENCE if is_cut_off else 1.0
+def strip_lines(strip: Strip, quad: np.ndarray, ceiling: float) -> Iterator[Line]:
+    """`quad` is the strip's place on the page. No line's confidence is above `ceiling`."""
     printed = [symbol for symbol in strip.symbols if symbol.text != " "]
     if not printed or np.mean([symbol.probability for symbol in printed]) < MIN_MEAN_PROBABILITY:
         return

@@ -12,11 +12,11 @@ from invoice_assets.reading.ocr.recognition import Recognizer, Symbol, confidenc
 FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
-PX_PER_STROKE = 9.0
-MIN_PX_PER_LETTER, MIN_PX_PER_FIGURE, ROOMY_PX_PER_LETTER = 11.0, 14.5, 17.0
+PX_PER_STROKE = 10.0
+MIN_PX_PER_LETTER, MIN_PX_PER_FIGURE, ROOMY_PX_PER_LETTER = 11.0, 13.5, 17.0
 SHORT_ASPECT = 7
 MAX_CAREFUL_ASPECT = 11
-MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.25
+MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.35
 
 SURE_OF_FIGURES = 0.9
 SURE_OF_WORDS = 0.7
@@ -37,6 +37,7 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     natural = _width_at(pixels, FAST_HEIGHT_PX)
     is_short = natural < SHORT_ASPECT * FAST_HEIGHT_PX
     width = np.clip(PX_PER_STROKE * _strokes(pixels), (1.0 if is_short else 0.78) * natural, 1.6 * natural)
+    pixels = _softened(pixels)
     symbols = recognizer.read(pixels, FAST_HEIGHT_PX, width)
     # A crowded strip can lose a character and show no doubt about it.
     if width < (MIN_PX_PER_FIGURE if is_short and _figures(symbols) else MIN_PX_PER_LETTER) * len(symbols):
@@ -47,7 +48,7 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
 def read_plainly(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     """Blur runs strokes together and more contrast makes it worse, so this takes the strip as it is, and wide."""
     natural = _width_at(pixels, FAST_HEIGHT_PX)
-    width = np.clip(1.3 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)), 1.15 * natural, 2 * natural)
+    width = np.clip(1.2 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)), 1.15 * natural, 2 * natural)
     return recognizer.read(pixels, FAST_HEIGHT_PX, width)
 
 
@@ -69,7 +70,7 @@ def _further_readings(
         yield read_fast(recognizer, clean)
     yield read_plainly(recognizer, pixels)
     if has_figures and pixels.shape[1] < MAX_CAREFUL_ASPECT * len(pixels):
-        softened = cv2.convertScaleAbs(with_full_contrast(pixels), alpha=0.7, beta=55)
+        softened = _softened(with_full_contrast(pixels))
         padded = np.pad(softened, ((len(pixels) // 7,) * 2, (0, 0)), constant_values=int(np.percentile(softened, 75)))
         yield recognizer.read(padded, CAREFUL_HEIGHT_PX, 1.15 * _width_at(padded, CAREFUL_HEIGHT_PX))
 
@@ -115,6 +116,11 @@ def _figures(symbols: list[Symbol]) -> list[Symbol]:
     """Digits, and the signs and separators beside them."""
     digits = [index for index, symbol in enumerate(symbols) if symbol.text.isdigit()]
     return [near for index in digits for near in symbols[max(0, index - 1) : index + 2]]
+
+
+def _softened(pixels: np.ndarray) -> np.ndarray:
+    """The network reads dark grey on light grey a little better than black on white."""
+    return cv2.convertScaleAbs(pixels, alpha=0.72, beta=55)
 
 
 def _width_at(pixels: np.ndarray, height: int) -> float:

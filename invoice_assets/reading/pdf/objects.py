@@ -16,7 +16,7 @@ from invoice_assets.reading.failures import check_image_size
 # A rectangle has 5 segments and a rounded one 17. Lettering drawn as outlines has many paths, or one of many segments.
 MIN_OUTLINE_SEGMENTS = 7
 
-_LIGATURE = re.compile(r"[^\W\d]{1,4}")
+_ONE_GLYPH = re.compile(r"\D{1,4}|\d")
 
 Bounds = tuple[float, float, float, float]
 
@@ -80,13 +80,13 @@ def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObject
 
 
 def _drop_stand_in_text(handle: Any) -> None:
-    """PDFium reports a span's ActualText, whatever its glyphs show. That is kept only to spell out a ligature."""
+    """PDFium reports a span's ActualText, whatever its glyphs show. It is kept only where it names one glyph."""
     for index in reversed(range(raw.FPDFPageObj_CountMarks(handle))):
         mark = raw.FPDFPageObj_GetMark(handle, index)
         if raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText") == raw.FPDF_OBJECT_STRING:
             text, length = (ctypes.c_ushort * 5)(), ctypes.c_ulong()
             raw.FPDFPageObjMark_GetParamStringValue(mark, b"ActualText", text, ctypes.sizeof(text), length)
-            if not _LIGATURE.fullmatch(bytes(text).decode("utf-16-le", errors="replace").rstrip("\0")):
+            if not _ONE_GLYPH.fullmatch(bytes(text).decode("utf-16-le", errors="replace").rstrip("\0")):
                 raw.FPDFPageObj_RemoveMark(handle, mark)
 
 
