@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from invoice_assets.extraction.geometry import enclosing_box, overlap
 from invoice_assets.model.pages import Line
@@ -25,21 +26,30 @@ def type_height(line: Line) -> float:
     return max(bottom - top, 1.0)
 
 
+class Placed(NamedTuple):
+    middle: float
+    height: float
+    line: Line
+
+
 def page_rows(lines: Iterable[Line]) -> list[list[Line]]:
     """Each line is compared with its nearest neighbour in a row, so that rows may slope a little, as in a photo.
 
     Text that runs up a margin comes last.
     """
-    rows: list[list[Line]] = []
     tidied = [_tidied(line) for line in lines if line.text.strip()]
-    for line in sorted(tidied, key=lambda line: (_is_sideways(line), _middle(line))):
-        offsets = [(_offset(line, row), index) for index, row in enumerate(rows[-3:], max(len(rows) - 3, 0))]
-        offset, index = min(offsets, default=(SAME_ROW, 0))
+    level = (line for line in tidied if not _is_sideways(line))
+    placed = [Placed((line.box.top + line.box.bottom) / 2, type_height(line), line) for line in level]
+    rows: list[list[Placed]] = []
+    for entry in sorted(placed, key=lambda entry: entry.middle):
+        near = [row for row in rows[-3:] if entry.middle - row[-1].middle < entry.height]
+        offset, row = min(((_offset(entry, row), row) for row in near), key=lambda pair: pair[0], default=(1.0, []))
         if offset < SAME_ROW:
-            rows[index].append(line)
+            row.append(entry)
         else:
-            rows.append([line])
-    return [_rejoined(sorted(row, key=lambda line: line.box.left)) for row in rows]
+            rows.append([entry])
+    ordered = [sorted((entry.line for entry in row), key=lambda line: line.box.left) for row in rows]
+    return [*map(_rejoined, ordered), *([line] for line in tidied if _is_sideways(line))]
 
 
 def _tidied(line: Line) -> Line:
@@ -57,19 +67,13 @@ def _is_sideways(line: Line) -> bool:
     return len(line.text) > 3 and bottom - top > 1.5 * (right - left)
 
 
-def _middle(line: Line) -> float:
-    return (line.box.top + line.box.bottom) / 2
-
-
-def _offset(line: Line, row: list[Line]) -> float:
-    left, _, right, _ = line.box
-    if abs(_middle(line) - _middle(row[-1])) > 3 * type_height(line) or _is_sideways(line) or _is_sideways(row[0]):
+def _offset(entry: Placed, row: list[Placed]) -> float:
+    left, _, right, _ = entry.line.box
+    nearest = max(row, key=lambda other: overlap(left, right, other.line.box.left, other.line.box.right))
+    box = nearest.line.box
+    if overlap(left, right, box.left, box.right) > 0.5 * min(right - left, box.right - box.left):
         return SAME_ROW
-    nearest = max(row, key=lambda other: overlap(left, right, other.box.left, other.box.right))
-    shared = overlap(left, right, nearest.box.left, nearest.box.right)
-    if shared > 0.5 * min(right - left, nearest.box.right - nearest.box.left):
-        return SAME_ROW
-    return abs(_middle(line) - _middle(nearest)) / max(min(type_height(line), type_height(nearest)), LEAST_HEIGHT)
+    return abs(entry.middle - nearest.middle) / max(min(entry.height, nearest.height), LEAST_HEIGHT)
 
 
 def _rejoined(row: list[Line]) -> list[Line]:

@@ -28,7 +28,7 @@ def _captions_party(cell: Cell, label: Label) -> bool:
     if cell.dates or (rest and rest[0].isdigit()):
         return False
     if "payee" in label.concepts:
-        return True
+        return not rest[:1].islower()
     if not cell.opens_with(label) and not (cell.text[: label.start].rstrip().endswith("/") and label.start < 25):
         return False
     is_translated = rest[:1] in "/(" and len(rest) < 28
@@ -103,3 +103,7 @@ def _starts_other_block(cell: Cell) -> bool:
     if label.concepts & PARTIES and label.key not in ("attn", "attention"):
         return _captions_party(cell, label)
     return cell.label_share > 0.7 and bool(label.concepts & {"description_column", "invoice_number", "invoice_title"})
+
+
+def named_block(sheet: Sheet, cell: Cell) -> Block:
+    return Block((cell, *lines_under(sheet, cell)), ((cell, name_in(cell.text)),))

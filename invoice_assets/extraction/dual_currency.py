@@ -10,7 +10,7 @@ from invoice_assets.extraction.currency_marks import marks_in, meanings
 from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.totals import Totals
-from invoice_assets.model.invoice import Doubt, Evidence, Invoice
+from invoice_assets.model.invoice import Evidence, Invoice
 from invoice_assets.model.totals import CENT, ZERO
 
 CONVERTED_FIELDS = ("subtotal", "shipping", "fees", "discount", "tax", "rounding", "withholding")
@@ -31,14 +31,12 @@ def _currencies(figure: Figure) -> set[str]:
     return set(meanings()[marks[0]]) if marks and not is_unsure else set()
 
 
-def unexplained_total(sheet: Sheet, totals: Totals, foreign: Sequence[Figure]) -> Doubt | None:
-    """A total in a second currency, where no other figure confirms the first and no rate links the two."""
-    for figure in foreign:
-        if figure.roles & TOTALS and figure.value and totals.gross.value and not figure.is_prose:
-            is_confirmed = totals.adds_up and totals.breakdown is not None and bool(totals.breakdown.taxes)
-            if not is_confirmed and not _is_printed(sheet, abs(figure.value) / totals.gross.value):
-                return Doubt("gross", f'The page gives both "{totals.gross.text}" and "{figure.text}"')
-    return None
+def unexplained_total(sheet: Sheet, totals: Totals, foreign: Sequence[Figure]) -> Figure | None:
+    """A total in a second currency, where no tax confirms the first and no rate links the two."""
+    if not totals.gross.value or (totals.adds_up and totals.is_taxed):
+        return None
+    others = (figure for figure in foreign if figure.roles & TOTALS and figure.value and not figure.is_prose)
+    return next((other for other in others if not _is_printed(sheet, abs(other.value) / totals.gross.value)), None)
 
 
 def payable_in_other_currency(totals: Totals, foreign: Sequence[Figure]) -> Figure | None:
@@ -48,14 +46,13 @@ def payable_in_other_currency(totals: Totals, foreign: Sequence[Figure]) -> Figu
     return next((figure for figure in foreign if "due" in figure.roles and figure.value), None)
 
 
-def converted(sheet: Sheet, invoice: Invoice, payable: Figure, foreign: Sequence[Figure]) -> Invoice:
-    """Lines stay as printed, so they no longer add up to the total."""
+def converted(sheet: Sheet, invoice: Invoice, payable: Figure, foreign: Sequence[Figure]) -> Invoice | None:
+    """None unless a printed rate gives the amount payable. Lines stay as printed, so they no longer add up."""
     gross = abs(payable.value)
     added_tax = ZERO if invoice.tax else sum((abs(f.value) for f in foreign if f.roles == {"tax"}), ZERO)
     rate = (gross - added_tax) / (invoice.gross or gross)
     if not _is_printed(sheet, rate):
-        doubt = Doubt("gross", f'The total is {invoice.gross}, but the page also gives "{payable.text}"')
-        return replace(invoice, doubts=(*invoice.doubts, doubt))
+        return None
     amounts = {field: amount for field in CONVERTED_FIELDS if (amount := getattr(invoice, field)) is not None}
     values = {field: (amount * rate).quantize(CENT, ROUND_HALF_UP) for field, amount in amounts.items()}
     values |= {"tax": added_tax} if added_tax else {}

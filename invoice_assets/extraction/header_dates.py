@@ -58,7 +58,9 @@ def find_header_dates(
 def _last_due(dues: list[Dated]) -> Dated | None:
     """Of dates that are labelled alike, the earlier ones end a discount."""
     best = max((dated.score for dated in dues), default=0)
-    likely = sorted((dated for dated in dues if dated.score > best - 0.5), key=lambda dated: -dated.score)
+    likely = sorted(
+        (dated for dated in dues if dated.score > best - 0.5 * (best > 7) - 1e-9), key=lambda dated: -dated.score
+    )
     return max(likely, key=lambda dated: dated.printed.day_first or dated.printed.month_first or date.min, default=None)
 
 
@@ -83,9 +85,11 @@ def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -
                     continue
                 score = weight - place.cost - 0.01 * min(cell.row, 100) - 2 * (cell.page != sheet.cells[0].page)
                 if concept in ISSUE_WEIGHTS and item_rows and cell.row > max(item_rows):
-                    score -= 2.5  # under the lines are the dates of signatures, payments and permits
+                    score -= 3.5  # under the lines are the dates of signatures, payments and permits
                 if is_qualified(cell, label):
                     score -= 4.5 if concept == "date" else 1.5
+                if ":" in place.cell.text[place.start : printed.start]:
+                    score -= 3.5  # the label goes on, and may be another date's
                 if concept == "date" and _dates_something_else(sheet, cell, place):
                     score -= 5
                 found.append(Dated(printed, place.cell, score, f"Labelled {printed_label(cell, label)}"))

@@ -220,7 +220,7 @@ def _score(rows: ItemRows) -> float:
     found = [next(products(item.entry.numbers, item.amount), None) for item in sample]
     multiplied = sum(3 if product.factor <= ONE else 0.5 for product in found if product) / len(sample)
     money = sum(item.amount.is_money for item in sample) / len(sample)
-    score = 10 * rows.adds_up + 1.5 * rows.is_closed + multiplied + money + first.amount.right / 1000
+    score = 10 * rows.adds_up + 1.5 * rows.is_closed + multiplied + 2 * money + first.amount.right / 1000
     score += 1.5 * (kind == "amount") - 6 * (kind in NOT_AMOUNTS)
     # Of the runs that add up, the longest has all the sections.
     return score + 0.5 * rows.adds_up * len(rows.items) ** 0.5

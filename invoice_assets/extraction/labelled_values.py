@@ -90,8 +90,9 @@ def _skip_translation(cell: Cell, label: Label) -> int:
         end += aside.end()
     for other in cell.labels:
         is_next = other.start >= end and not cell.text[end : other.start].strip(" ./(|-")
+        is_joint = "/" in cell.text[end : other.start] and "invoice_date" in label.concepts  # "Invoice date/Tax point"
         is_code = cell.text[other.end : other.end + 2].lstrip("-/_")[:1].isdigit()
-        if is_next and not is_code and (other.concepts & label.concepts or "number" in other.concepts):
+        if is_next and not is_code and (other.concepts & label.concepts or "number" in other.concepts or is_joint):
             end = other.end
     return end
 

@@ -11,6 +11,8 @@ LEGAL_FORM = re.compile(
     r"|a\.s|a/s|aps|oyj|kft|zrt|d\.o\.o|ehf|e\.k|e\.v|berhad|partg(?: mbb)?|mbb|w\.l\.l|fze|fzco)|AG|KG|UG|SAS|SA|SpA|SL|BV|NV|AB|AS|ASA|Oy|OY|CC|SE|LP|Co|CO(?=\.|$)|Company|OÜ)"
     r"(?![\w-])\.?"
 )
+SHORT_FORMS = {"limited": "ltd", "corporation": "corp", "incorporated": "inc", "company": "co", "private": "pvt"}
+LONG_FORM = re.compile("|".join(SHORT_FORMS))
 STREET = re.compile(
     r"\b(?:street|st|road|rd|avenue|ave|av|avda|lane|ln|drive|dr|blvd|boulevard|way|suite|floor|box|highway|rue|chemin|via"
     r"|viale|piazza|calle|plaza|rua|ul|jalan|nagar|postfach|postbus)\b|(?:strasse|street|str|weg|platz|allee|straat|laan|gatan|vagen|vej|veien|gata|katu)\b"
@@ -84,3 +86,11 @@ def is_sender_line(text: str) -> bool:
     rest = text.partition(name)[2].strip(" ,-|•·") if name else ""
     has_postcode = re.search(r"\d \W{0,2}\s?(?:[A-Z]{1,2}-)?\d{4,5} [^\W\d]|, \d{4,5} [^\W\d]", rest)
     return looks_like_name(name) and bool(has_postcode or looks_like_address(rest))
+
+
+def is_same_entity(one: str, other: str) -> bool:
+    """Sister companies may differ only in their legal forms."""
+    if not (has_legal_form(one) and has_legal_form(other)):
+        return name_key(one) == name_key(other)
+    first, second = (LONG_FORM.sub(lambda found: SHORT_FORMS[found[0]], squeezed(name)) for name in (one, other))
+    return first == second

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from invoice_assets.extraction.accounts import find_ibans, find_supplier_tax_id
-from invoice_assets.extraction.amounts import Amounts, negated
+from invoice_assets.extraction.amounts import Amounts
 from invoice_assets.extraction.currencies import find_currency
 from invoice_assets.extraction.document_type import find_document_type, has_heading
 from invoice_assets.extraction.header_dates import find_billing_period, find_header_dates
 from invoice_assets.extraction.identifiers import (
-    Candidate,
     find_cited_invoice,
     find_deliveries,
     find_invoice_id,
@@ -19,7 +18,9 @@ from invoice_assets.extraction.identifiers import (
 from invoice_assets.extraction.labelled_values import Found
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.parties import find_parties
+from invoice_assets.extraction.references import Reference
 from invoice_assets.extraction.second_readings import settle_amounts
+from invoice_assets.extraction.signs import negated
 from invoice_assets.model.invoice import Buyer, DocumentType, Doubt, Invoice, InvoiceLine
 from invoice_assets.model.money import minor_digits
 from invoice_assets.model.totals import check_totals
@@ -118,7 +119,7 @@ def _with_fields(invoice: Invoice, fields: Mapping[str, Found[Any] | None]) -> I
     )
 
 
-def _with_orders(amounts: Amounts, orders: Sequence[Candidate]) -> tuple[InvoiceLine, ...]:
+def _with_orders(amounts: Amounts, orders: Sequence[Reference]) -> tuple[InvoiceLine, ...]:
     """Where an invoice bills several orders, a line belongs to the one on its own rows or else the last one above it."""
     if len({order.value for order in orders}) < 2 or not amounts.lines:
         return amounts.invoice.lines

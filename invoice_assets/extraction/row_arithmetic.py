@@ -33,14 +33,13 @@ def standing_numbers(row: Row, header: Header | None) -> list[Number]:
             heading = header.over(number.left, number.right) if header else None
             is_worded = heading is not None and heading.kind in ("description", "item", "code", "position")
             is_under = heading is not None and overlap(heading.left, heading.right, number.left, number.right) > 0
+            if cell.letters > MOST_UNIT_LETTERS and "@" in cell.text:
+                continue
             if cell.letters <= MOST_UNIT_LETTERS and count_letters(cell.text[: number.start]) <= 4:
                 if not (is_worded and (is_under or cell.letters > 4)):
                     numbers.append(number)
             elif (is_under and not is_worded and count_letters(cell.text[number.end :]) <= 4) or (
-                header is None
-                and number.is_money
-                and count_letters(cell.text[number.end :]) <= 2
-                and "@" not in cell.text
+                header is None and number.is_money and count_letters(cell.text[number.end :]) <= 2
             ):
                 numbers.append(number)
     return numbers

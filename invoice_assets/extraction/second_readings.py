@@ -60,7 +60,9 @@ def _other_readings(sheet: Sheet) -> Iterator[tuple[Line, str]]:
         for cell in reversed(row.cells):
             if cell.is_ocr and (cell.letters < 5 or cell.numbers or len(row.cells) < 3):
                 readings = [*cell.line.alternatives[:3], *_repairs(cell, row, sheet.decimal_mark or ".")]
-                yield from ((cell.line, text) for text in dict.fromkeys(readings) if text != cell.text)
+                is_caption = cell.letters >= 5 and not cell.numbers
+                changes = (text for text in readings if is_caption or _figures(text) != _figures(cell.text))
+                yield from ((cell.line, text) for text in dict.fromkeys(changes) if not (is_caption and cell.labels))
 
 
 def _repairs(cell: Cell, row: Row, decimal_mark: str) -> Iterator[str]:
@@ -77,3 +79,7 @@ def _repairs(cell: Cell, row: Row, decimal_mark: str) -> Iterator[str]:
         product = f"{abs(quantity * price).quantize(CENT, ROUND_HALF_UP)}"
         if Indel.distance(product.replace(".", ""), digits) == 1:
             yield product.replace(".", decimal_mark)
+
+
+def _figures(text: str) -> str:
+    return re.sub(r"[^\d.,$€£-]", "", text)

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -124,17 +125,19 @@ def _longer_slipped_label(
     if len(key) < SHORTEST_WITH_SLIP or (exact and len(exact.key) >= len(key) - 1):
         return None
     slips = 2 if len(key) >= SHORTEST_WITH_TWO_SLIPS else 1
-    nearest = process.extractOne(key, _keys_near(len(key), languages), scorer=distance.OSA.distance, score_cutoff=slips)
+    by_length = _keys_by_length(languages)
+    near = [*by_length[len(key)], *by_length[len(key) + 1], *by_length[len(key) - 1]]
+    nearest = process.extractOne(key, near, scorer=distance.OSA.distance, score_cutoff=slips)
     return Label(words[0][0], words[-1][1], nearest[0], _concepts(nearest[0], languages)) if nearest else None
 
 
-@lru_cache(maxsize=500)
-def _keys_near(length: int, languages: frozenset[str] | None) -> list[str]:
-    return [
-        key
-        for key, by_language in vocabulary().meanings.items()
-        if abs(len(key) - length) <= 1 and (languages is None or not languages.isdisjoint(by_language))
-    ]
+@lru_cache(maxsize=50)
+def _keys_by_length(languages: frozenset[str] | None) -> dict[int, list[str]]:
+    by_length = defaultdict(list)
+    for key, by_language in vocabulary().meanings.items():
+        if languages is None or not languages.isdisjoint(by_language):
+            by_length[len(key)].append(key)
+    return by_length
 
 
 @lru_cache(maxsize=20_000)

@@ -1,0 +1,98 @@
+"""Labelled codes, scored by how surely the label and the position make them what the label names."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from invoice_assets.extraction.codes import Code, codes_at, has_words_after, is_prefix_of_code
+from invoice_assets.extraction.labelled_values import Found, Place, is_qualified, places_for, printed_label
+from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.vocabulary import Label
+
+INVOICE_PREFIX = re.compile(r"[A-Z]{0,4}INV", re.IGNORECASE)
+PHONE_OR_POSTCODE = re.compile(r"(?:\d{3}[-. ])?\d{3}[-. ]\d{4}|0\d{2,4} \d{3,4} ?\d{3,4}|[A-Z]{1,2}\d\w? \d[A-Z]{2}")
+NAMES_NUMBER = frozenset({"invoice_number", "credit_number", "document_number"})
+TITLES = ("invoice_title", "credit_title")
+WORDS_AFTER_COST = 2.5
+NEAR_TITLE = 70
+
+
+@dataclass(frozen=True)
+class Reference:
+    value: str
+    cell: Cell
+    start: int
+    score: float
+    label: str
+
+    def found(self, doubt: str | None = None) -> Found[str]:
+        evidence = self.cell.evidence(f"Labelled {self.label}", self.start, self.start + len(self.value))
+        return Found(self.value, evidence, doubt)
+
+
+def find_references(
+    sheet: Sheet, weights: Mapping[str, float], may_be_several: bool = False, qualified_cost: float = 3.5
+) -> Iterator[Reference]:
+    """`qualified_cost` is for a label with a word before it, which may make it another thing's."""
+    for concept, weight in weights.items():
+        for cell, label in sheet.labelled(concept):
+            if is_prefix_of_code(cell, label) or (concept == "number" and not _stands_alone(sheet, cell, label)):
+                continue
+            if not (found := _nearest_codes(sheet, cell, label, concept)):
+                continue
+            cost, place, codes = found
+            score = weight - cost + _context(sheet, concept, cell, place, codes[0])
+            if is_qualified(cell, label) and not (concept in TITLES and _is_heading(cell)):
+                score -= qualified_cost
+            for code in codes if may_be_several else codes[:1]:
+                yield Reference(code.text, place.cell, code.start, score, printed_label(cell, label))
+
+
+def _nearest_codes(sheet: Sheet, cell: Cell, label: Label, concept: str) -> tuple[float, Place, list[Code]] | None:
+    choices = []
+    for place in places_for(sheet, cell, label):
+        # Numbers such as 12/08/2026 are common, so straight after a plain label a code may look like a date.
+        codes = codes_at(place, may_look_dated=concept in NAMES_NUMBER and place.cost < 1)
+        is_short = bool(codes) and len(codes[0].text) < 3
+        if codes and not (is_short and "terms" in place.cell.concepts):
+            is_loose = (place.cell is not cell or is_short) and has_words_after(place.cell, codes[-1])
+            choices.append((place.cost + WORDS_AFTER_COST * is_loose, place, codes))
+    return min(choices, key=lambda choice: choice[0], default=None)
+
+
+def _stands_alone(sheet: Sheet, cell: Cell, label: Label) -> bool:
+    """A bare "No." is not the end of a longer caption, even of one that was read in two pieces."""
+    left = sheet.left_of(cell)
+    if left and cell.box.left - left.box.right < cell.height and left.text[-1].isalpha():
+        return cell.opens_with(label) and not left.concepts.isdisjoint(TITLES)
+    return cell.opens_with(label)
+
+
+def _is_heading(cell: Cell) -> bool:
+    return len(cell.text) < 45 and not any(word.islower() for word in cell.text.split()[:3])
+
+
+def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -> float:
+    """What the surroundings add to a label that says little by itself."""
+    row = sheet.rows[cell.row]
+    row_concepts = {named for other in row.cells for named in other.concepts}
+    if place.cell.row != cell.row and {"description_column", "amount_column"} <= row_concepts:
+        return -3 if concept == "order_number" else -6  # the heading of a column
+    if concept in ("number", "reference") and INVOICE_PREFIX.match(code.text):
+        return 3
+    if concept == "number":
+        is_house_number = place.cell.text[code.end :].strip(" ,.").istitle()
+        return -4 if is_house_number else 1.5 if _is_in_heading(sheet, cell) else -0.5
+    if concept in TITLES and place.cell is not cell:
+        is_bare = len(code.text) > 2 and not has_words_after(place.cell, code)
+        return -1.5 if is_bare and not PHONE_OR_POSTCODE.fullmatch(code.text) else -6
+    is_listed = concept in TITLES and any(number.is_money for number in row.numbers)
+    return -2 if is_listed else 0
+
+
+def _is_in_heading(sheet: Sheet, cell: Cell) -> bool:
+    """Near the title, or beside the date on a titled page."""
+    titles = [title for title, _ in sheet.labelled(*TITLES) if len(title.text) < 70]
+    if any(title.page == cell.page and abs(title.middle - cell.middle) < NEAR_TITLE for title in titles):
+        return True
+    return bool(titles) and any(abs(date.row - cell.row) <= 1 for date, _ in sheet.labelled("date", "invoice_date"))
