@@ -7,6 +7,7 @@ from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import digits_of, factor, minor, product
 from invoice_assets.matching.expressions import columns, digest, fingerprint, named
 from invoice_assets.matching.suppliers import SENDER
+from invoice_assets.model.matching_tables import CANONICAL_INVOICES
 from invoice_assets.model.money import MAX_MINOR
 from invoice_assets.model.totals import TOLERANCE
 
@@ -23,9 +24,8 @@ def with_sender(invoices: DataFrame) -> DataFrame:
 
 
 def settled_invoices(invoices: DataFrame, senders: DataFrame) -> DataFrame:
-    """The columns of `canonical_invoices` but for the digests, and the lines still nested."""
-    joined = senders.join(invoices, "sender")
-    return _with_error(_with_amounts(_with_currency(_with_orders(joined)))).withColumns(
+    """The columns of `canonical_invoices`, but for the digests."""
+    settled = _with_error(_with_amounts(_with_currency(_with_orders(senders.join(invoices, "sender"))))).withColumns(
         columns(
             supplier_name="coalesce(listed_name, supplier_name)",
             doubts="""filter(doubts, doubt -> NOT (doubt.field = 'supplier_name' AND is_supplier_firm)
@@ -37,12 +37,15 @@ def settled_invoices(invoices: DataFrame, senders: DataFrame) -> DataFrame:
                 OR released_values IS NOT NULL OR size(distinct_from) > 0, false)""",
         )
     )
+    return settled.select("printed_accounts", *(name for name in CANONICAL_INVOICES.names if "digest" not in name))
 
 
-def canonical_lines(settled: DataFrame) -> DataFrame:
+def canonical_lines(settled: DataFrame, details: DataFrame) -> DataFrame:
     amount = f"coalesce(item.amount, {product(factor('item.quantity'), factor('item.unit_price'))})"
     return (
         settled.where("is_bill")
+        .select("entry", "document_id", "part", "currency_digits", "po_ids")
+        .join(details.select("document_id", "part", "lines"), ["document_id", "part"])
         .select("entry", "currency_digits", "po_ids", F.posexplode("lines").alias("index", "item"))
         .select(
             "entry",

@@ -57,10 +57,8 @@ def corrected_invoices(stated: DataFrame, decisions: DataFrame) -> DataFrame:
     return stated.join(corrections, binding, "anti").select(*INVOICE_DETAILS.names).unionByName(corrected)
 
 
-def with_circumstances(
-    details: DataFrame, documents: DataFrame, structured: DataFrame, decisions: DataFrame
-) -> DataFrame:
-    """Adds its place in the order of arrival, what is known of it beforehand, and the decisions in force."""
+def circumstances(details: DataFrame, documents: DataFrame, structured: DataFrame, decisions: DataFrame) -> DataFrame:
+    """Each part's place in the order of arrival, what is known of it beforehand, and the decisions in force."""
     known = stack(
         documents.drop("sha256", "file", "error"),
         structured.select(
@@ -73,8 +71,7 @@ def with_circumstances(
         .withColumns(columns(entry="row_number() OVER (ORDER BY arrival, invoice_date NULLS LAST, document_id, part)"))
         .drop("invoice_date")
     )
-    key = ["document_id", "part"]
-    return placed.join(_decisions_in_force(details, decisions), key, "left").join(details, key)
+    return placed.join(_decisions_in_force(details, decisions), ["document_id", "part"], "left")
 
 
 def bound_to(parts: DataFrame, records: DataFrame) -> DataFrame:

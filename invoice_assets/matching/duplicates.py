@@ -56,9 +56,10 @@ def standings(bills: DataFrame, links: DataFrame) -> DataFrame:
     bearers = (
         twins.where("source = 'register' AND other_source <> 'register'")
         .where("gross_minor = other_gross_minor OR coalesce(size(po_ids), 0) = 0")
-        .withColumns(columns(bearer="coalesce(other_export_entry, other_entry)"))
         .groupBy("entry")
-        .agg(*named(borne_by="min(struct(other_is_rejected, other_rank, bearer)).bearer"))
+        .agg(*named(live="min(CASE WHEN NOT other_is_rejected THEN other_rank END)", first="min(other_rank)"))
+        # The rank of a posted document is its entry, and that of an exported one is its export's.
+        .select("entry", *named(borne_by="coalesce(live, first)"))
     )
     return (
         _with_cited_invoice(bills)

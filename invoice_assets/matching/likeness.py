@@ -40,14 +40,20 @@ BLOCKS = (
 
 
 def block_members(bills: DataFrame) -> DataFrame:
-    """A row for each bill and each block that it shares, with the block's size."""
+    """A row for each bill and each block that it shares, with the block's size.
+
+    An exported document that still reads as it was frozen is left to its export to stand for.
+    """
+    values = "xxhash64(coalesce(export_entry, entry), bill, series, joined_number, invoice_date, lines_digest)"
+    frozen = bills.where("source = 'export'").select(*named(stated=values))
     members = (
-        bills.withColumns(columns(identity="explode_outer(identities)"))
-        .select("entry", *named(owner="coalesce(export_entry, entry)", block=f"explode(array({', '.join(BLOCKS)}))"))
+        bills.withColumns(columns(stated=f"CASE WHEN export_entry IS NOT NULL THEN {values} END"))
+        .join(frozen, "stated", "anti")
+        .withColumns(columns(identity="explode_outer(identities)"))
+        .select("entry", *named(block=f"explode(array({', '.join(BLOCKS)}))"))
         .where("block IS NOT NULL")
     )
-    # An export and its own document are one bill, so a block that has only them is not shared.
-    shared = members.groupBy("block").agg(*named(size="count(1)", is_shared="min(owner) < max(owner)"))
+    shared = members.groupBy("block").agg(*named(size="count(1)", is_shared="min(entry) < max(entry)"))
     return shared.where("is_shared").join(members, "block").select("block", "size", "entry")
 
 
@@ -82,9 +88,9 @@ def likenesses(bills: DataFrame, pairs: DataFrame) -> DataFrame:
     return (
         pairs.join(a, "a_entry")
         .join(b, "b_entry")
-        .where("a_entry <> coalesce(b_export_entry, 0)")
-        .withColumns(columns(**_agreements()))
-        .withColumns(columns(likeness=LIKENESS))
+        .where("a_entry <> coalesce(b_export_entry, 0) AND (b_source = 'document' OR a_source <> b_source)")
+        .withColumns(columns(days_apart="abs(datediff(a_invoice_date, b_invoice_date))", **_agreements()))
+        .withColumns(columns(likeness=_likeness()))
         .where("likeness IS NOT NULL")
         .select("a_entry", "b_entry", "likeness")
     )
@@ -97,43 +103,38 @@ def both_ways(pairs: DataFrame) -> DataFrame:
     )
 
 
-LIKENESS = f"""CASE
-    WHEN same_bytes THEN 'bytes'
-    WHEN are_declared_distinct THEN NULL
-    WHEN same_supplier AND same_number AND (same_total OR coalesce(days_apart <= {NUMBERING_RESTART_DAYS}, true))
-        THEN 'number'
-    WHEN same_document THEN 'document'
-    WHEN NOT same_total THEN NULL
-    WHEN NOT same_supplier THEN CASE WHEN same_number AND NOT suppliers_differ THEN 'supplier' END
-    WHEN particulars_differ THEN NULL
-    WHEN has_suffix THEN 'suffix'
-    WHEN has_slip THEN 'slip'
-    WHEN days_apart = 0 AND a_lines_digest <> b_lines_digest THEN NULL
-    WHEN a_period = b_period THEN 'period'
-    WHEN arrays_overlap(a_deliveries, b_deliveries) THEN 'delivery'
-    WHEN same_lines THEN 'lines'
-    WHEN (a_number IS NULL OR b_number IS NULL) AND coalesce(days_apart = 0, true) THEN 'unnumbered'
-END"""
+def _likeness() -> str:
+    """The first that applies. An export or a row of the register is always side `a`, as its entry is negative."""
+    return f"""CASE
+        WHEN a_sha256 = b_sha256 AND a_first_page = b_first_page AND a_document_id <> b_document_id THEN 'bytes'
+        WHEN array_contains(a_distinct_from, b_key) OR array_contains(b_distinct_from, a_key) THEN NULL
+        WHEN same_supplier AND same_number AND (same_total OR coalesce(days_apart <= {NUMBERING_RESTART_DAYS}, true))
+            THEN 'number'
+        WHEN b_source <> 'document' THEN NULL
+        WHEN a_document_id = b_document_id AND a_source = 'export' AND a_sha256 <> b_sha256 THEN 'document'
+        WHEN NOT same_total THEN NULL
+        WHEN NOT same_supplier THEN CASE WHEN same_number AND NOT coalesce({_suppliers_differ()}, false)
+            THEN 'supplier' END
+        WHEN {_particulars_differ()} THEN NULL
+        WHEN a_stem = b_number OR b_stem = a_number THEN 'suffix'
+        WHEN {_has_slip()} THEN 'slip'
+        WHEN days_apart = 0 AND a_lines_digest <> b_lines_digest THEN NULL
+        WHEN a_period = b_period THEN 'period'
+        WHEN arrays_overlap(a_deliveries, b_deliveries) THEN 'delivery'
+        WHEN a_lines_digest = b_lines_digest THEN 'lines'
+        WHEN (a_number IS NULL OR b_number IS NULL) AND coalesce(days_apart = 0, true) THEN 'unnumbered'
+    END"""
 
 
 def _agreements() -> dict[str, str]:
     tests = {
-        "same_bytes": "a_sha256 = b_sha256 AND a_first_page = b_first_page AND a_document_id <> b_document_id",
-        "same_document": "a_document_id = b_document_id AND a_source = 'export' AND a_sha256 <> b_sha256",
-        "are_declared_distinct": "array_contains(a_distinct_from, b_key) OR array_contains(b_distinct_from, a_key)",
         "same_supplier": """a_party = b_party OR (arrays_overlap(a_identities, b_identities)
             AND coalesce(a_tax_key = b_tax_key, true) AND (a_source <> 'document' OR a_supplier_id = b_supplier_id))""",
         "same_number": """a_is_credit = b_is_credit AND (a_number = b_number OR a_joined_number = b_joined_number
             OR a_number = b_joined_number OR a_joined_number = b_number)""",
         "same_total": "a_gross_minor = b_gross_minor AND coalesce(a_currency = b_currency, true)",
-        "same_lines": "a_lines_digest = b_lines_digest",
-        "has_suffix": "a_stem = b_number OR b_stem = a_number",
-        "has_slip": _has_slip(),
-        "suppliers_differ": _suppliers_differ(),
-        "particulars_differ": _particulars_differ(),
     }
-    days_apart = "abs(datediff(a_invoice_date, b_invoice_date))"
-    return {name: f"coalesce({test}, false)" for name, test in tests.items()} | {"days_apart": days_apart}
+    return {name: f"coalesce({test}, false)" for name, test in tests.items()}
 
 
 def _suppliers_differ() -> str:

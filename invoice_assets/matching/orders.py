@@ -115,9 +115,9 @@ def order_headers(lines: DataFrame, directory: DataFrame) -> DataFrame:
     )
 
 
-def limits(lines: DataFrame, headers: DataFrame) -> DataFrame:
+def limits(slots: DataFrame, headers: DataFrame) -> DataFrame:
     """What each slot allows, as positive numbers, with the `direction` in which it is billed."""
-    goods = slots_of(lines).select(
+    goods = slots.select(
         *("slot", "po_id", "po_line", "is_single"),
         *named(
             direction="CASE WHEN slot_minor < 0 THEN -1 ELSE 1 END",

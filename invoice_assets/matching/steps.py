@@ -1,5 +1,7 @@
 """The three steps of matching. Each reads tables from the workspace, applies the rules, and writes tables back."""
 
+from dataclasses import dataclass
+
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching import (
@@ -46,20 +48,19 @@ def canonicalize(workspace: Workspace) -> None:
     """Writes invoice_details, canonical_invoices and canonical_lines."""
     read, write, keep = workspace.read, workspace.write, workspace.keep
     documents, structured, decisions = read(DOCUMENTS), read(STRUCTURED_INVOICES), read(DECISIONS)
-    stated = details.stated_invoices(documents, read(EXTRACTED_INVOICES), structured)
-    write(published.INVOICE_DETAILS, details.corrected_invoices(stated, decisions))
-    write(SUPPLIER_DIRECTORY, suppliers.supplier_directory(read(SUPPLIERS), read(LEARNT_ALIASES)))
+    aliases = read(LEARNT_ALIASES)
+    with workspace.background() as write_meanwhile:
+        write_meanwhile(SUPPLIER_DIRECTORY, suppliers.supplier_directory(read(SUPPLIERS), aliases))
+        stated = details.stated_invoices(documents, read(EXTRACTED_INVOICES), structured)
+        write(published.INVOICE_DETAILS, details.corrected_invoices(stated, decisions))
 
-    stated = read(published.INVOICE_DETAILS).drop("evidence", "page_views", "taxes")
-    invoices = keep(
-        "stated", canonical.with_sender(details.with_circumstances(stated, documents, structured, decisions))
-    )
+    stated = read(published.INVOICE_DETAILS)
+    circumstances = keep("circumstances", details.circumstances(stated, documents, structured, decisions))
+    invoices = canonical.with_sender(circumstances.join(stated, list(published.INVOICE_KEY)))
     senders = keep("senders", suppliers.distinct_senders(invoices))
-    resolved = suppliers.resolved_senders(
-        senders, read(SUPPLIER_DIRECTORY), read(LEARNT_ALIASES), workspace.has(SUPPLIERS)
-    )
-    settled = keep("settled", canonical.settled_invoices(invoices, keep("resolved", resolved)))
-    write(CANONICAL_LINES, canonical.canonical_lines(settled))
+    senders = suppliers.resolved_senders(senders, read(SUPPLIER_DIRECTORY), aliases, workspace.has(SUPPLIERS))
+    settled = keep("settled", canonical.settled_invoices(invoices, keep("resolved_senders", senders)))
+    write(CANONICAL_LINES, canonical.canonical_lines(settled, stated))
     write(CANONICAL_INVOICES, canonical.canonical_invoices(settled, read(CANONICAL_LINES)))
 
 
@@ -67,14 +68,14 @@ def check_duplicates(workspace: Workspace) -> None:
     """Writes duplicate_check and duplicate_findings."""
     read, write, keep = workspace.read, workspace.write, workspace.keep
     invoices, exports, directory = read(CANONICAL_INVOICES), read(EXPORTS), read(SUPPLIER_DIRECTORY)
-    known = bills.keyed_bills(
+    sources = (
         bills.document_bills(invoices, bills.exported_parts(invoices, exports)),
         bills.export_bills(exports, read(DECISIONS), directory),
         bills.register_bills(read(POSTED_INVOICES), directory),
     )
-    known = keep("bills", known)
-    members = keep("members", likeness.block_members(known))
-    alike = keep("alike", likeness.likenesses(known, likeness.candidate_pairs(known, members)))
+    known = keep("bills", bills.keyed_bills(*sources))
+    pairs = likeness.candidate_pairs(known, keep("block_members", likeness.block_members(known)))
+    alike = keep("likenesses", likeness.likenesses(known, pairs))
     links = keep("links", duplicates.described_links(known, likeness.both_ways(alike)))
     write(DUPLICATE_CHECK, duplicates.standings(known, links))
     write(DUPLICATE_FINDINGS, duplicates.duplicate_findings(known, links, read(DUPLICATE_CHECK)))
@@ -82,54 +83,77 @@ def check_duplicates(workspace: Workspace) -> None:
 
 def reconcile(workspace: Workspace) -> None:
     """Writes reconciliation, invoices, invoice_lines, holds, order_usage and po_balances."""
-    read, write, keep = workspace.read, workspace.write, workspace.keep
+    read, keep = workspace.read, workspace.keep
     invoices, check = read(CANONICAL_INVOICES), read(DUPLICATE_CHECK)
     findings = stack(invoice_findings(invoices), read(DUPLICATE_FINDINGS))
-    if workspace.has(PURCHASE_ORDERS):
-        holds, cited, billed = _match_orders(workspace, findings)
-    else:
-        holds, cited, billed = worded(findings), None, None
-    holds = keep("all_holds", holds)
-    judged = keep("verdicts", verdicts.verdicts(invoices, check, holds, cited))
-    write(published.RECONCILIATION, judged)
-    write(published.INVOICES, judged.where("is_real"))
-    write(published.INVOICE_LINES, verdicts.published_lines(judged, read(CANONICAL_LINES), billed))
-    write(published.HOLDS, verdicts.published_holds(judged, holds))
+    with workspace.background() as write:
+        if workspace.has(PURCHASE_ORDERS):
+            matched = _match_orders(workspace)
+            holds = keep("holds_before_balances", worded(findings, _order_findings(workspace, matched)))
+            ledger = _run_balances(workspace, matched, holds)
+            write(published.PO_BALANCES, order_reports.po_balances(ledger, matched.order_lines, matched.headers))
+            write(published.ORDER_USAGE, order_reports.order_usage(ledger, check, matched.slots))
+            holds = stack(balances.unexcused(holds, ledger), worded(balances.balance_findings(ledger, matched.shares)))
+            invoice_orders, billed = citations.orders_by_invoice(matched.citations), matched.billed
+        else:
+            holds, invoice_orders, billed = worded(findings), None, None
+        holds = keep("all_holds", holds)
+        judged = keep("verdicts", verdicts.verdicts(invoices, check, holds, invoice_orders))
+        write(published.INVOICE_LINES, verdicts.published_lines(judged, read(CANONICAL_LINES), billed))
+        write(published.RECONCILIATION, judged)
+        write(published.INVOICES, judged.where("is_real"))
+        write(published.HOLDS, verdicts.published_holds(judged, holds))
 
 
-def _match_orders(workspace: Workspace, findings: DataFrame) -> tuple[DataFrame, DataFrame, DataFrame]:
-    """Writes order_usage and po_balances. Gives every hold, each invoice's orders, and each line's order line."""
-    read, write, keep = workspace.read, workspace.write, workspace.keep
-    invoices, check = read(CANONICAL_INVOICES), read(DUPLICATE_CHECK)
-    lines = pairing.with_figures(read(CANONICAL_LINES))
+@dataclass(frozen=True)
+class Matched:
+    """The orders, and how bills and their lines fall on them."""
+
+    order_lines: DataFrame
+    slots: DataFrame
+    headers: DataFrame
+    citations: DataFrame
+    billed: DataFrame
+    unpaired: DataFrame
+    shares: DataFrame
+
+
+def _match_orders(workspace: Workspace) -> Matched:
+    read, keep = workspace.read, workspace.keep
     receipts = read(GOODS_RECEIPTS) if workspace.has(GOODS_RECEIPTS) else None
     order_lines = keep("order_lines", orders.order_lines(read(PURCHASE_ORDERS), receipts))
-    headers = keep("headers", orders.order_headers(order_lines, read(SUPPLIER_DIRECTORY)))
-    slotted = orders.with_slot_totals(order_lines, keep("shared_slots", orders.shared_slots(order_lines)))
-    slots = orders.slots_of(slotted)
+    headers = keep("order_headers", orders.order_headers(order_lines, read(SUPPLIER_DIRECTORY)))
+    order_lines = orders.with_slot_totals(order_lines, keep("shared_slots", orders.shared_slots(order_lines)))
+    slots = orders.slots_of(order_lines)
+
+    check, tolerances = read(DUPLICATE_CHECK), workspace.settings.tolerances
     resolved = keep("resolved_orders", citations.resolved_orders(check, headers))
-    cited = keep("citations", citations.citations(resolved, check, invoices, headers, workspace.settings.tolerances))
+    cited = keep("citations", citations.citations(resolved, check, read(CANONICAL_INVOICES), headers, tolerances))
 
-    joined = keep("joined", pairing.joined_pairs(lines, cited, slots))
+    lines = pairing.with_figures(read(CANONICAL_LINES))
+    joined = keep("joined_pairs", pairing.joined_pairs(lines, cited, slots))
     pairs = stack(joined.where("slot IS NOT NULL"), pairing.alike_pairs(joined, lines, cited, slots))
-    billed = keep("billed", pairing.billed_lines(pairs, lines, cited, slots))
-    unpaired = keep("unpaired", unpaired_lines(lines, billed, cited))
-    shares = keep("shares", order_shares(cited, billed, unpaired))
-    findings = stack(
-        findings,
-        order_rules.bad_row_findings(cited, read(PURCHASE_ORDERS), read(GOODS_RECEIPTS), read(POSTED_INVOICES)),
-        order_rules.missing_order_findings(invoices, cited, headers),
-        order_rules.header_findings(shares),
-        order_rules.line_findings(billed, unpaired, shares),
-    )
-    holds = keep("early_holds", worded(findings))
+    billed = keep("billed_lines", pairing.billed_lines(pairs, lines, cited, slots))
+    unpaired = keep("unpaired_lines", unpaired_lines(lines, billed, cited))
+    shares = keep("order_shares", order_shares(cited, billed, unpaired))
+    return Matched(order_lines, slots, headers, cited, billed, unpaired, shares)
 
-    frozen = keep("frozen", claims.frozen_usage(read(EXPORTS), cited, order_lines))
-    claimants = keep("claimants", balances.claimants(check, invoices, holds))
-    claimed = claims.slot_claims(shares, billed, frozen, slots)
-    postings = keep("postings", balances.postings(claimed, claimants, orders.limits(slotted, headers), shares))
-    ledger = keep("ledger", balances.ledger(postings))
-    write(published.ORDER_USAGE, order_reports.order_usage(ledger, check, slots))
-    write(published.PO_BALANCES, order_reports.po_balances(ledger, slotted, headers))
-    holds = stack(balances.unexcused(holds, ledger), worded(balances.balance_findings(ledger, shares)))
-    return holds, citations.orders_by_invoice(cited), billed
+
+def _order_findings(workspace: Workspace, matched: Matched) -> DataFrame:
+    tables = map(workspace.read, (PURCHASE_ORDERS, GOODS_RECEIPTS, POSTED_INVOICES))
+    return stack(
+        order_rules.bad_row_findings(matched.citations, *tables),
+        order_rules.missing_order_findings(workspace.read(CANONICAL_INVOICES), matched.citations, matched.headers),
+        order_rules.header_findings(matched.shares),
+        order_rules.line_findings(matched.billed, matched.unpaired, matched.shares),
+    )
+
+
+def _run_balances(workspace: Workspace, matched: Matched, holds: DataFrame) -> DataFrame:
+    read, keep = workspace.read, workspace.keep
+    frozen = keep("frozen_usage", claims.frozen_usage(read(EXPORTS), matched.citations, matched.order_lines))
+    claimants = keep("claimants", balances.claimants(read(DUPLICATE_CHECK), read(CANONICAL_INVOICES), holds))
+    claimed = claims.slot_claims(matched.shares, matched.billed, frozen, matched.slots)
+    limits = orders.limits(matched.slots, matched.headers)
+    postings = keep("postings", balances.postings(claimed, claimants, limits, matched.shares))
+    return keep("ledger", balances.ledger(postings))

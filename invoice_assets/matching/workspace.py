@@ -1,6 +1,8 @@
 """Where one run's tables are kept between its steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -18,6 +20,9 @@ from invoice_assets.model.storage import locate
 
 # Sail reads a file's row groups in parallel, but never splits one.
 ROW_GROUP_SIZE = 100_000
+# These files last for one run. Written like this they take half the time.
+QUICK_PARQUET = {"compression": "snappy", "dictionary_enabled": "false", "statistics_enabled": "none"}
+BACKGROUND_WRITERS = 2
 
 
 @dataclass
@@ -42,11 +47,20 @@ class Workspace:
 
     def write(self, table: Table, frame: DataFrame) -> None:
         declared = [F.col(column.name).cast(column.dataType).alias(column.name) for column in spark_schema(table)]
-        frame.select(*declared).write.parquet(self._folder(table.name))
+        self._store(table.name, frame.select(*declared))
+
+    @contextmanager
+    def background(self) -> Iterator[Callable[[Table, DataFrame], None]]:
+        """Gives a `write` that returns at once, as Sail plans a query on one core. Leaving the block waits for all."""
+        writes: list[Future[None]] = []
+        with ThreadPoolExecutor(BACKGROUND_WRITERS) as threads:
+            yield lambda table, frame: writes.append(threads.submit(self.write, table, frame))
+        for write in writes:
+            write.result()
 
     def keep(self, name: str, frame: DataFrame) -> DataFrame:
         """Computes a frame once for its several uses: Sail has no cache."""
-        frame.write.option("compression", "lz4_raw").option("dictionaryEnabled", "false").parquet(self._folder(name))
+        self._store(name, frame)
         files = self._stored(name)
         # Asking Sail for the schema would have it work through the whole plan again.
         return self.spark.read.parquet(*files) if files else self._empty(frame.schema)
@@ -77,6 +91,9 @@ class Workspace:
     def _empty(self, schema: StructType) -> DataFrame:
         """The limit tells the planner that there are no rows, so it drops whatever is joined to them."""
         return self.spark.read.schema(ddl(schema)).parquet(self._folder("nothing")).limit(0)
+
+    def _store(self, name: str, frame: DataFrame) -> None:
+        frame.write.options(**QUICK_PARQUET).parquet(self._folder(name))
 
     def _stored(self, name: str) -> list[str]:
         filesystem, path = locate(folder := self._folder(name))

@@ -22,8 +22,9 @@ from invoice_assets.matching import steps
 from invoice_assets.matching.workspace import Workspace
 from invoice_assets.model.document_tables import DOCUMENTS, EXTRACTED_INVOICES
 from invoice_assets.model.engine import spark_session
-from invoice_assets.model.input_tables import GOODS_RECEIPTS, PURCHASE_ORDERS, SUPPLIERS
+from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.published_tables import RECONCILIATION
+from invoice_assets.model.record_tables import EXPORTS
 from invoice_assets.model.schema import NUMBER
 from invoice_assets.model.settings import Settings
 
@@ -35,8 +36,8 @@ COPY, DEAR, UNRECEIVED, UNORDERED, REWORDED, RESPELT = 1, 2, 3, 4, 6, 7
 
 
 def texts(*pieces):
-    cells = (piece if isinstance(piece, str) else pa.array(piece).cast(pa.string()) for piece in pieces)
-    return pc.binary_join_element_wise(*cells, "")
+    parts = (piece if isinstance(piece, str) else pa.array(piece).cast(pa.string()) for piece in pieces)
+    return pc.binary_join_element_wise(*parts, "")
 
 
 def money(cents):
@@ -44,16 +45,26 @@ def money(cents):
 
 
 def table(declared, count, **given):
+    return pa.table(cells(declared.schema, count, given), schema=declared.schema)
+
+
+def nested(declared, name, count, **given):
+    fields = list(declared.schema.field(name).type.value_type)
+    lines = pa.StructArray.from_arrays(cells(fields, count * LINES, given), fields=fields)
+    return pa.ListArray.from_arrays(np.arange(count + 1) * LINES, lines)
+
+
+def cells(fields, count, given):
     def filled(field):
         value = given.get(field.name)
         if isinstance(value, pa.Array | np.ndarray):
             return pa.array(value).cast(field.type)
         return pa.repeat(pa.scalar(value, field.type), count)
 
-    return pa.table([filled(field) for field in declared.schema], schema=declared.schema)
+    return [filled(field) for field in fields]
 
 
-def make_inputs(url, count):
+def make_inputs(url, count, exported_share=0.0):
     """Gives the number of invoices that should have each status."""
     random, workspace = np.random.default_rng(7), Workspace(None, Settings(), url)
     index = np.arange(count)
@@ -81,17 +92,13 @@ def make_inputs(url, count):
     billed_price = price[billed] + (line_kind == DEAR)
     amount = quantity[billed] * billed_price
     reworded = texts("Zinc plated hex bolt pattern ", items[billed])
-    cells = {
+    printed = {
         "item_code": pc.if_else((line_kind == REWORDED) | (line_kind >= 80), None, code.take(billed)),
         "description": pc.if_else(line_kind == REWORDED, reworded, description.take(billed)),
         "quantity": money(quantity[billed] * 100),
         "unit_price": money(billed_price),
         "amount": money(amount),
     }
-    fields = list(EXTRACTED_INVOICES.schema.field("lines").type.value_type)
-    lines = pa.StructArray.from_arrays(
-        [cells.get(field.name, pa.nulls(count * LINES, field.type)) for field in fields], fields=fields
-    )
     net = amount.reshape(count, LINES).sum(axis=1)
     prefix = np.select([kind == UNORDERED, kind == RESPELT], ["PO-9", "PO "], "PO-")
     sha256 = pc.utf8_lpad(texts(random.permutation(count)), 64, "0")
@@ -106,7 +113,7 @@ def make_inputs(url, count):
         currency="EUR",
         po_ids=pa.ListArray.from_arrays(np.arange(count + 1), texts(prefix, 4_500_000 + order)),
         **{"subtotal": money(net), "tax": money(net // 5), "gross": money(net + net // 5)},
-        lines=pa.ListArray.from_arrays(np.arange(count + 1) * LINES, lines),
+        lines=nested(EXTRACTED_INVOICES, "lines", count, **printed),
         has_all_lines=True,
     )
     workspace.put(EXTRACTED_INVOICES, stated)
@@ -115,6 +122,20 @@ def make_inputs(url, count):
     planted = {"price_mismatch": DEAR, "awaiting_receipt": UNRECEIVED, "missing_po": UNORDERED}
     held = {status: int((kind == fault).sum()) for status, fault in planted.items()}
     held["duplicate_invoice"] = 2 * int((kind == COPY).sum())
+    is_exported = (kind > RESPELT) & (index < exported_share * count)
+    if exported := int(is_exported.sum()):
+        held["exported"] = exported
+        used = {**ordered, **goods, "po_line": line, "amount_minor": amount, "net_minor": amount}
+        frozen = {
+            **{name: stated[name].combine_chunks() for name in EXPORTS.names if name in stated.column_names},
+            **{"document_id": arrivals["document_id"], "supplier_id": texts("S", supplier), "batch": 1},
+            **{"po_id": texts("PO-", 4_500_000 + order), "gross_minor": net + net // 5, "tax_minor": net // 5},
+            "lines": nested(EXPORTS, "lines", count, **used | {"line": None}),
+            "usage": nested(EXPORTS, "usage", count, **used),
+        }
+        workspace.put(EXPORTS, table(EXPORTS, count, **frozen).filter(is_exported))
+        posted = table(POSTED_INVOICES, count, row_id=texts(index), gross_amount=money(net + net // 5), **frozen)
+        workspace.put(POSTED_INVOICES, posted.filter(is_exported))
     return held | {"match": count - sum(held.values())}
 
 
@@ -133,11 +154,13 @@ def time_step(url, name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", type=int, nargs="*", default=[100_000, 1_000_000], help="invoices in each trial")
-    for count in parser.parse_args().counts:
+    parser.add_argument("--exported", type=float, default=0, help="share of the history that is exported and posted")
+    arguments = parser.parse_args()
+    for count in arguments.counts:
         with tempfile.TemporaryDirectory() as folder:
             url = Path(folder).as_uri()
             with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-                expected = pool.submit(make_inputs, url, count).result()
+                expected = pool.submit(make_inputs, url, count, arguments.exported).result()
                 timings = {name: pool.submit(time_step, url, name).result() for name in STEPS}
             found = Counter(Workspace(None, Settings(), url).fetch(RECONCILIATION)["status"].to_pylist())
         print(json.dumps({"invoices": count, **timings, "statuses": found}))
