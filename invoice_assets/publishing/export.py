@@ -59,7 +59,7 @@ def export_cleared(company: Company, made_by: str, copy_to: Path | None = None) 
 def write_batch(company: Company, number: int, folder: Path | None = None) -> list[Path]:
     """From the frozen invoices, so the rows are the same whatever has changed since."""
     files = {name: content() for name, content in batch_files(company, number).items()}
-    return _write_files(files, folder or batch_folder(company, number))
+    return _deliver(files, folder) if folder else _write_files(files, batch_folder(company, number))
 
 
 def void_batch(company: Company, number: int, *, made_by: str, reason: str) -> None:
@@ -78,7 +78,16 @@ def batch_folder(company: Company, number: int) -> Path:
 
 
 def _copied(paths: list[Path], folder: Path) -> list[Path]:
-    return _write_files({path.name: path.read_bytes() for path in paths}, folder)
+    return _deliver({path.name: path.read_bytes() for path in paths}, folder)
+
+
+def _deliver(files: dict[str, bytes], folder: Path) -> list[Path]:
+    """Another company's batch of the same number may be waiting there. Workbooks differ each time; CSV does not."""
+    for name, content in files.items():
+        path = folder / name
+        if path.suffix == ".csv" and path.is_file() and path.read_bytes() != content:
+            raise UserError(f"{path} holds other rows. Move it or choose another folder; the batch is kept.")
+    return _write_files(files, folder)
 
 
 def _write_files(files: dict[str, bytes], folder: Path) -> list[Path]:

@@ -154,6 +154,14 @@ def test_a_folder_that_cannot_be_written_loses_no_batch(company, tmp_path):
     assert (batch.number, paths[0].parent) == (1, tmp_path / "erp")
 
 
+def test_another_batch_of_the_same_number_is_not_overwritten(company, tmp_path):
+    publish_invoices(company, [invoice("a")])
+    (waiting := tmp_path / "batch-0001-invoices.csv").write_text("another company's")
+    with pytest.raises(UserError, match="holds other rows"):
+        export_cleared(company, "ap", tmp_path)
+    assert waiting.read_text() == "another company's"
+
+
 def test_formulas_and_markup_stay_text(company):
     lines = [{"description": FORMULA, "amount": Decimal(100)}]
     publish_invoices(company, [invoice(f"{FORMULA}.pdf", supplier_name=MARKUP, lines=lines)])

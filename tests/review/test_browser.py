@@ -18,6 +18,7 @@ from tests.review.literal_reports import FORMULA, MARKUP
 MISREAD = "harrowgate-HF-21588.pdf"
 ORIGINAL, COPY = "tidewell-TW-8590.pdf", "tidewell-TW-8590_resent.pdf"
 DEAR = "falkenried-RE-2026-1391.pdf"
+FREE = "quillon-QC-3644.pdf"
 UNREAD = "attachment.pdf"
 PATIENCE_MS = 120_000
 
@@ -115,6 +116,14 @@ def test_holds_are_worked_by_keyboard_and_exported_once(page, demo):
     expect_status(page, "Price differs")
     page.keyboard.press("r")
     save(page, "Agreed again")
+
+    open_invoice(page, FREE)
+    page.get_by_label("Right as read").check()
+    save(page)
+    expect(page.locator(".toast > span")).to_have_text(f"{FREE}: Corrected total to 0.00")
+    page.keyboard.press("z")
+    save(page)
+    expect(page.locator(".undone")).to_have_text("Corrected total to 0.00")
 
     open_invoice(page, UNREAD)
     keyed = {"Printed name": "Quillon Couriers Ltd", "Number": FORMULA + "7", "Currency": "gbp", "Total": "48,50"}
