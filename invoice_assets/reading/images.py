@@ -98,6 +98,6 @@ def _opaque(image: Image.Image, mode: str) -> Image.Image:
 
 def _with_square_pixels(page: Image.Image, dpi: tuple[float, float] | None) -> Image.Image:
     """A fax at standard resolution has half as many rows to the inch as columns."""
-    if dpi and dpi[1] > 0 and 1.5 < (stretch := float(dpi[0] / dpi[1])) < 2.5:
+    if dpi and float(dpi[1]) > 0 and 1.5 < (stretch := float(dpi[0]) / float(dpi[1])) < 2.5:
         return page.resize((page.width, round(page.height * stretch)), Image.Resampling.BILINEAR)
     return page

@@ -59,6 +59,7 @@ class _Process:
             self.child.stdin.flush()
         except (OSError, ValueError) as error:
             raise _ProcessEndedError from error
+        value: Any
         kind, value = "alive", START_SECONDS
         while kind == "alive":
             kind, value = self.replies.get(timeout=request.options.limits.page_seconds + value)

@@ -9,6 +9,7 @@ from invoice_assets.reading.ocr.geometry import heights, moved, shift, strip_of
 
 NOISE_LEVELS = (0.006, 0.001)
 MIN_GAIN = 1.2
+BLANK_CONTRAST = 5
 SAMPLE_PX = 768
 SHAKES = 4
 
@@ -75,4 +76,7 @@ def _deconvolved(grey: np.ndarray, kernel: np.ndarray, noise: float) -> np.ndarr
     side = 6 * len(kernel) + 1
     spread = np.fft.rfft2(np.fft.ifftshift(np.pad(kernel / kernel.sum(), (side - len(kernel)) // 2)))
     inverse = np.fft.fftshift(np.fft.irfft2(spread.conj() / (np.abs(spread) ** 2 + noise), (side, side)))
-    return cv2.filter2D(grey, -1, (inverse / inverse.sum()).astype(np.float32), borderType=cv2.BORDER_REPLICATE)
+    sharp = cv2.filter2D(grey, -1, (inverse / inverse.sum()).astype(np.float32), borderType=cv2.BORDER_REPLICATE)
+    # The filter rings, and an echo on blank paper would be read as a character.
+    is_blank = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((7, 7))) < BLANK_CONTRAST
+    return np.where(is_blank, grey, sharp)

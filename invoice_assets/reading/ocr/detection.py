@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from invoice_assets.reading.failures import UnreadableError
 from invoice_assets.reading.ocr.networks import Session, network_input
 
 STRIDE_PX = 32
@@ -58,12 +59,14 @@ def _quads(scores: np.ndarray) -> np.ndarray:
         (scores > TEXT_THRESHOLD).astype(np.uint8), connectivity=4
     )
     quads = []
-    for label in range(1, min(count, MAX_QUADS)):
+    for label in range(1, count):
         left, top, width, height, area = stats[label]
         window = np.s_[top : top + height, left : left + width]
         rows, columns = np.nonzero(labels[window] == label)
         if area >= 6 and scores[window][rows, columns].mean() >= MIN_SCORE:
             quads.append(_grown_quad(np.c_[columns + left, rows + top] + 0.5))
+    if len(quads) > MAX_QUADS:
+        raise UnreadableError(f"A page has over {MAX_QUADS:,} pieces of text, which is too many to read")
     return np.reshape(quads, (-1, 4, 2))
 
 

@@ -1,14 +1,17 @@
 """Running the networks."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 LAST_COMMON_CODE = 0x24F
 MIN_COMMON_SCORE = 14.0
+RARITY = 2.0
+"""Taken off the score of a rare class: a slashed zero looks much like the Chinese for sun."""
 
 
 def open_session(model: Path | bytes) -> Session:
@@ -40,7 +43,7 @@ class Alphabet:
         scores, letters = features @ self.common_weights, self.common_letters
         if len(unexplained := features[scores.max(axis=1) < MIN_COMMON_SCORE]):
             rare = np.setdiff1d((unexplained @ self.weights.T).argmax(axis=1), self.common)
-            scores = np.hstack([scores, features @ self.weights[rare].T])
+            scores = np.hstack([scores, features @ self.weights[rare].T - RARITY])
             letters = letters + [self.letters[row] for row in rare]
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True), letters

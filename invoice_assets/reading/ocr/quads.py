@@ -13,7 +13,7 @@ def mended(quads: np.ndarray) -> np.ndarray:
     is_short = widths(quads) < MIN_ASPECT_FOR_ANGLE * heights(quads)
     is_level = np.abs(angles(quads)) < MAX_CHANCE_ANGLE
     quads = np.where((is_short & is_level)[:, None, None], _levelled(quads), quads)
-    return np.concatenate([_joined(quads[is_level]), quads[~is_level]])
+    return np.concatenate([_without_specks(_joined(quads[is_level])), quads[~is_level]])
 
 
 def _levelled(quads: np.ndarray) -> np.ndarray:
@@ -33,6 +33,19 @@ def _joined(quads: np.ndarray) -> np.ndarray:
         elif quad[1, 0] > (line := lines[continues.argmax()])[1, 0]:
             line[1:3] = quad[1:3]
     return lines
+
+
+def _without_specks(quads: np.ndarray) -> np.ndarray:
+    """A comma or a descender is sometimes marked apart from its line, whose quad holds it already."""
+    middles, height, width = quads.mean(axis=1), heights(quads), widths(quads)
+    offsets = np.abs(middles[:, None] - middles)
+    is_inside = (offsets[..., 0] < width / 2) & (offsets[..., 1] < 0.55 * height)
+    is_speck = (height[:, None] < 0.75 * height) & (width[:, None] < height) & (width > 1.5 * height)
+    return (
+        np.asarray(quads[~(is_inside & is_speck & (height < 2 * np.median(height))).any(axis=1)])
+        if len(quads)
+        else quads
+    )
 
 
 def part_of(quad: np.ndarray, window: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Reading a whole page, or a picture on one, from its pixels."""
 
 from collections.abc import Iterator
-from functools import partial
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -12,12 +12,13 @@ from invoice_assets.reading.ocr.deblurring import deblurred
 from invoice_assets.reading.ocr.detection import detect
 from invoice_assets.reading.ocr.first_pass import FirstPass, first_passes, total_legibility
 from invoice_assets.reading.ocr.geometry import heights, moved, scaling, shift, strip_of
+from invoice_assets.reading.ocr.lookalikes import with_letter_os
 from invoice_assets.reading.ocr.models import models
 from invoice_assets.reading.ocr.quads import mended
 from invoice_assets.reading.ocr.recognition import legibility
 from invoice_assets.reading.ocr.sheets import Sheet, telling_quads, upright_sheet
 from invoice_assets.reading.ocr.strip_lines import strip_lines
-from invoice_assets.reading.ocr.strips import SURE_OF_FIGURES, best_reading, is_doubtful, read_plainly
+from invoice_assets.reading.ocr.strips import SURE_OF_FIGURES, Strip, best_reading, is_doubtful, read_plainly
 
 PICTURE_PX_PER_POINT = 1.25
 MIN_PICTURE_CONTRAST = 24
@@ -80,18 +81,25 @@ def _sharper_reading(
 
 
 def _lines(image: Image.Image, first: FirstPass, to_page: np.ndarray, ceiling: float) -> Iterator[Line]:
-    strip = best_reading(models().recognizer, first.symbols, first.pixels, partial(_without_colour, image, first.quad))
+    strip = best_reading(models().recognizer, first.symbols, first.pixels, _without_colour(image, first.quad))
+    strip = Strip(
+        with_letter_os(strip.symbols, first.pixels),
+        tuple(with_letter_os(other, first.pixels) for other in strip.others),
+    )
     return strip_lines(strip, moved(first.quad, to_page), ceiling)
 
 
 def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:
     """The strip with a stamp's or a pen's ink taken out, if black print lies under some."""
     (left, top), (right, bottom) = np.floor(quad.min(axis=0)), np.ceil(quad.max(axis=0))
-    pixels = strip_of(np.asarray(image.crop((left, top, right, bottom))), quad - (left, top))
-    brightest = pixels.max(axis=2)
-    is_coloured = brightest - pixels.min(axis=2) > MIN_STAMP_COLOUR
-    has_black_print = np.mean(~is_coloured & (brightest < 0.5 * brightest.max())) > 0.02
-    return brightest if has_black_print and is_coloured.mean() > 0.01 else None
+    red, green, blue = cv2.split(np.asarray(image.crop((left, top, right, bottom))))
+    brightest = np.maximum(np.maximum(red, green), blue)
+    is_coloured = brightest - np.minimum(np.minimum(red, green), blue) > MIN_STAMP_COLOUR
+    if not 0.02 < is_coloured.mean() < 0.8:
+        return None
+    has_black = (~is_coloured & (brightest < 0.35 * brightest.max())).sum(axis=0) >= 0.1 * len(brightest)
+    is_overprinted = has_black.mean() > 0.1 and is_coloured.any(axis=0)[has_black].mean() > 0.25
+    return strip_of(brightest, quad - (left, top)) if is_overprinted else None
 
 
 def _is_cut_off(grey: np.ndarray, quad: np.ndarray) -> bool:

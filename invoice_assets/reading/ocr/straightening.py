@@ -9,7 +9,8 @@ from invoice_assets.reading.ocr.geometry import angles, between, heights, moved,
 OUTLINE_SEARCH_PX = 400
 MIN_SHEET_SHARE, MAX_SHEET_SHARE = 0.12, 0.93
 MIN_LINE_ASPECT = 4.0
-MIN_SKEW = np.radians(0.12)
+MIN_SKEW, MAX_FAN_ANGLE = np.radians(0.12), np.radians(8)
+MAX_LINKED_QUADS = 400
 
 
 def sheet_corners(grey: np.ndarray) -> np.ndarray | None:
@@ -81,13 +82,29 @@ def levelling(quads: np.ndarray) -> np.ndarray:
     lines = quads[widths(quads) > MIN_LINE_ASPECT * heights(quads)]
     if len(lines) < 2:
         return np.eye(3)
-    middle = lines.mean(axis=(0, 1))
     skew = _weighted_median(angles(lines), widths(lines))
     cos, sin = (np.cos(skew), np.sin(skew))
-    homography = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ shift(*-middle)
-    homography = _parallel_rows(moved(lines, homography)) @ homography
+    homography = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) @ shift(*-lines.mean(axis=(0, 1)))
+    homography = _parallel_rows(_baselines(moved(lines, homography))) @ homography
+    # Now that rows can be told, each gives a far longer baseline than any one line does.
+    baselines = np.concatenate([_baselines(moved(lines, homography)), _row_links(moved(quads, homography))])
+    homography = _parallel_rows(baselines) @ homography
     is_tilted = np.abs(angles(lines) - angles(moved(lines, homography))).max() > MIN_SKEW
     return _upright_columns(moved(quads, homography)) @ homography if is_tilted else np.eye(3)
+
+
+def _baselines(quads: np.ndarray) -> np.ndarray:
+    """Each as its two ends."""
+    return np.asarray((quads[:, [0, 1]] + quads[:, [3, 2]]) / 2)
+
+
+def _row_links(quads: np.ndarray) -> np.ndarray:
+    """From each quad to the farthest on its right that is level with it, as a description is with its amount."""
+    quads = quads[:MAX_LINKED_QUADS]
+    middles = quads.mean(axis=1)
+    across, down = (middles[None] - middles[:, None]).transpose(2, 0, 1)
+    reach = np.where(np.abs(down) < 0.4 * np.minimum.outer(heights(quads), heights(quads)), across, 0)
+    return np.stack([middles, middles[reach.argmax(axis=1)]], axis=1)[reach.max(axis=1) > 8 * heights(quads)]
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
@@ -96,24 +113,23 @@ def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
     return float(values[order][np.searchsorted(totals, totals[-1] / 2)])
 
 
-def _parallel_rows(lines: np.ndarray) -> np.ndarray:
+def _parallel_rows(baselines: np.ndarray) -> np.ndarray:
     """Rows that meet in a vanishing point have a slope that changes evenly down the page."""
-    slopes, downs = np.tan(angles(lines)), lines[:, :, 1].mean(axis=1)
-    weights = (widths(lines) / heights(lines)) ** 1.5
-    design, is_typical = np.c_[np.ones(len(lines)), downs], np.abs(slopes) < 0.12
-    for _ in range(3):
-        if is_typical.sum() < 6:
-            return np.eye(3)
-        rows = (weights * is_typical)[:, None]
-        (tilt, fan), *_ = np.linalg.lstsq(design * rows, slopes * rows[:, 0])
-        errors = np.abs(slopes - tilt - fan * downs) * weights
-        is_typical = errors <= 3 * np.median(errors) + 1e-9
-    uncertainty = (
-        1.5 * np.median(errors) / np.linalg.norm((downs - np.average(downs, weights=rows[:, 0] ** 2)) * rows[:, 0])
-    )
-    if abs(fan) < 4 * uncertainty or abs(fan) * np.ptp(downs) < 0.006 or abs(fan) * np.abs(lines).max() > 0.4:
+    baselines = baselines[np.abs(angles(baselines)) < MAX_FAN_ANGLE]
+    if len(baselines) < 4:
         return np.eye(3)
-    return np.array([[1, 0, 0], [-tilt, 1, 0], [fan, 0, 1]])
+    slopes, downs, lengths = np.tan(angles(baselines)), baselines[:, :, 1].mean(axis=1), widths(baselines)
+    design, weights = np.c_[np.ones(len(slopes)), downs], lengths
+    for _ in range(5):
+        (tilt, fan), *_ = np.linalg.lstsq(design * weights[:, None], slopes * weights, rcond=None)
+        misses = np.abs(slopes - tilt - fan * downs) * lengths
+        typical_miss = max(1.5 * float(np.median(misses)), 0.3)
+        weights = lengths / (1 + (misses / (2 * typical_miss)) ** 2)
+    spread = np.linalg.norm((downs - np.average(downs, weights=weights**2)) * weights)
+    is_fanned = abs(fan) * spread > 3 * typical_miss and abs(fan) * np.ptp(downs) > 0.004
+    if not is_fanned or abs(fan) * np.abs(baselines).max() > 0.4:
+        tilt, fan = _weighted_median(slopes, lengths**2), 0.0
+    return np.array([[1, tilt, 0], [-tilt, 1, 0], [fan, 0, 1]])
 
 
 def _upright_columns(quads: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Reading a strip of a page: a fast pass, and careful ones where that leaves doubt."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -36,7 +36,8 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     pixels = with_full_contrast(pixels)
     natural = _width_at(pixels, FAST_HEIGHT_PX)
     is_short = natural < SHORT_ASPECT * FAST_HEIGHT_PX
-    width = np.clip(PX_PER_STROKE * _strokes(pixels), (1.0 if is_short else 0.78) * natural, 1.6 * natural)
+    # Amounts and numbers are short, so more room for short strips costs little.
+    width = np.clip(PX_PER_STROKE * _strokes(pixels), 0.78 * natural, 1.6 * natural) * (1.15 if is_short else 1.0)
     pixels = _softened(pixels)
     symbols = recognizer.read(pixels, FAST_HEIGHT_PX, width)
     # A crowded strip can lose a character and show no doubt about it.
@@ -48,26 +49,27 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
 def read_plainly(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     """Blur runs strokes together and more contrast makes it worse, so this takes the strip as it is, and wide."""
     natural = _width_at(pixels, FAST_HEIGHT_PX)
-    width = np.clip(1.2 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)), 1.15 * natural, 2 * natural)
+    width = np.clip(1.3 * PX_PER_STROKE * _strokes(with_full_contrast(pixels)), 1.15 * natural, 2 * natural)
     return recognizer.read(pixels, FAST_HEIGHT_PX, width)
 
 
 def best_reading(
-    recognizer: Recognizer, first: list[Symbol], pixels: np.ndarray, unstamped: Callable[[], np.ndarray | None]
+    recognizer: Recognizer, first: list[Symbol], pixels: np.ndarray, unstamped: np.ndarray | None
 ) -> Strip:
     """Reads the strip in one way after another, for as long as there is doubt."""
     readings = [first]
-    further = _further_readings(recognizer, pixels, unstamped, has_figures=bool(_figures(first)))
+    if unstamped is not None:
+        # A stamp can be read with confidence too, but the print under it is what matters.
+        if not is_doubtful(clean := read_fast(recognizer, unstamped)):
+            return Strip(clean, (first,))
+        readings = sorted([first, clean], key=_surprise)
+    further = _further_readings(recognizer, pixels, has_figures=bool(_figures(first)))
     while is_doubtful(readings[0]) and (reading := next(further, None)) is not None:
         readings = sorted([reading, *readings], key=_surprise)
     return Strip(readings[0], tuple(readings[1:]))
 
 
-def _further_readings(
-    recognizer: Recognizer, pixels: np.ndarray, unstamped: Callable[[], np.ndarray | None], has_figures: bool
-) -> Iterator[list[Symbol]]:
-    if (clean := unstamped()) is not None:
-        yield read_fast(recognizer, clean)
+def _further_readings(recognizer: Recognizer, pixels: np.ndarray, has_figures: bool) -> Iterator[list[Symbol]]:
     yield read_plainly(recognizer, pixels)
     if has_figures and pixels.shape[1] < MAX_CAREFUL_ASPECT * len(pixels):
         softened = _softened(with_full_contrast(pixels))

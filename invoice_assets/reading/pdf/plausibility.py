@@ -46,7 +46,7 @@ def _is_broken(font: Characters) -> bool:
     rise = (font.origins[:, 1] - font.ink[:, 1]) / font.sizes
     drop = (font.ink[:, 3] - font.origins[:, 1]) / font.sizes
     short, tall, hanging, dots = (np.isin(font.codes, codes) for codes in (_SHORT, _TALL, _HANGING, _DOTS))
-    capital = np.percentile(rise, 95)
+    capital = np.percentile(rise[tall], 75) if tall.any() else rise.max()
     misshapen = (
         (short & ((rise > 0.9 * capital) | (rise < 0.4 * capital) | (drop > 0.12)) & tall.any())
         | (tall & ((rise < 0.78 * capital) | (drop > 0.12)))
