@@ -44,16 +44,22 @@ def make_company(folder, invoices):
     for name, headings in HEADINGS.items():
         _append(company, name, [headings])
     _append(company, "suppliers", ([f"S{index}", name, "GBP"] for index, name in enumerate(SUPPLIERS)))
+    add_orders(company, range(invoices))
     add_invoices(company, range(invoices))
     return company
 
 
 def add_invoices(company, numbers):
-    orders, receipts, layouts = [], [], sorted(LAYOUTS)
+    layouts = sorted(LAYOUTS)
     for number in numbers:
-        supplier = number % len(SUPPLIERS)
-        bill = _bill(number, SUPPLIERS[supplier])
-        (company.inbox / file_name(number)).write_bytes(draw_pdf(bill, layouts[supplier % len(layouts)]))
+        layout = layouts[number % len(SUPPLIERS) % len(layouts)]
+        (company.inbox / file_name(number)).write_bytes(draw_pdf(_bill(number), layout))
+
+
+def add_orders(company, numbers):
+    orders, receipts = [], []
+    for number in numbers:
+        supplier, bill = number % len(SUPPLIERS), _bill(number)
         for position, line in enumerate(bill.lines, 1):
             ordered = [line.item_code, line.description, line.quantity, line.unit_price]
             orders.append([bill.po, f"S{supplier}", "GBP", position, *ordered])
@@ -71,7 +77,7 @@ def expected_statuses(numbers):
     return {file_name(number): "match" if number % WAITING_EVERY else "awaiting_receipt" for number in numbers}
 
 
-def _bill(number, supplier):
+def _bill(number):
     chance = random.Random(number)
     day = date(2026, 1, 1) + timedelta(chance.randrange(360))
     lines = tuple(
@@ -80,7 +86,7 @@ def _bill(number, supplier):
     )
     return Bill(
         number=f"INV-{1_000_000 + number}",
-        supplier=supplier,
+        supplier=SUPPLIERS[number % len(SUPPLIERS)],
         tax_id=None,
         iban=None,
         invoice_date=day,

@@ -11,6 +11,9 @@ from pyspark.sql.types import StructType
 
 from invoice_assets.model.schema import Table
 
+# Otherwise PySpark records a stack trace for every column expression, which is most of the cost of planning.
+SESSION_DEFAULTS = {"spark.python.sql.dataFrameDebugging.enabled": "false"}
+
 
 @contextmanager
 def spark_session(url: str | None = None, config: Mapping[str, Any] | None = None) -> Iterator[SparkSession]:
@@ -23,7 +26,7 @@ def spark_session(url: str | None = None, config: Mapping[str, Any] | None = Non
             server.start()
             stack.callback(server.stop)
             url = "sc://{}:{}".format(*server.listening_address or ())
-        spark = SparkSession.builder.remote(url).config(map=dict(config or {})).create()
+        spark = SparkSession.builder.remote(url).config(map=SESSION_DEFAULTS | dict(config or {})).create()
         stack.callback(spark.stop)
         # The default policy keeps calling a dead server for ten minutes.
         spark.client.set_retry_policies([DefaultPolicy(max_retries=3)])

@@ -1,6 +1,6 @@
 """From a run's workspace to a published generation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -22,7 +22,7 @@ COPYING_THREADS = 2
 
 
 def publish_workspace(company: Company, workspace: Workspace, inputs: Inputs) -> Generation:
-    writers = [
+    writers: list[Callable[[Generation], None]] = [
         partial(_write_tables, workspace),
         partial(write_report, previous=_previous(company)),
         lambda generation: close_arrival(company),

@@ -21,13 +21,13 @@ LOG_SECONDS = 10
 class SailResource(LazyPySparkResource):
     """A Spark session on Sail, started when a step first needs it."""
 
-    url: str | None = Field(None, description="An sc:// URL. Without one, Sail runs inside the run's process.")
-    spark_config: dict[str, Any] = Field({}, description="Settings of the Spark session.")
+    url: str | None = Field(default=None, description="An sc:// URL. Without one, Sail runs inside the run's process.")
+    spark_config: dict[str, Any] = Field(default={}, description="Settings of the Spark session.")
     _cleanup: ExitStack = PrivateAttr(default_factory=ExitStack)
 
     def _init_session(self) -> None:
-        if self._spark_session is None:  # type: ignore[has-type]
-            self._spark_session = self._cleanup.enter_context(spark_session(self.url, self.spark_config))
+        if self._spark_session is None:
+            self._spark_session = self._cleanup.enter_context(spark_session(self.url, self.spark_config))  # type: ignore[assignment]
 
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
         self._cleanup.close()
@@ -38,8 +38,10 @@ class CompanyRun(dg.ConfigurableResource):
 
     sail: SailResource
     folder: str = Field(description="The company's folder.")
-    ocr: str | None = Field(None, pattern="^(auto|always)$", description="Overrides [reading] ocr in settings.toml.")
-    shows_bar: bool = Field(False, description="Whether long steps draw a progress bar on a terminal.")
+    ocr: str | None = Field(
+        default=None, pattern="^(auto|always)$", description="Overrides [reading] ocr in settings.toml."
+    )
+    shows_bar: bool = Field(default=False, description="Whether long steps draw a progress bar on a terminal.")
     _run: Run = PrivateAttr()
 
     @contextmanager

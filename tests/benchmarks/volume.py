@@ -14,7 +14,7 @@ import psutil
 from invoice_assets.publishing.generations import current_generation
 from tests.companies import COMMAND, resident_bytes, statuses, wait_until
 from tests.servers import web_command
-from tests.volume import add_invoices, expected_statuses, make_company
+from tests.volume import add_invoices, add_orders, expected_statuses, make_company
 
 # Long enough for the daemon to have loaded the code location and ticked.
 DEV_SETTLING_SECONDS = 30
@@ -43,13 +43,19 @@ def timed_drop(company, number):
 
 def measure(folder, size):
     company = make_company(folder, size)
+    add_orders(company, [size, size + 1])
     seconds, gigabytes = timed_run(company)
     print(f"{size:,} new invoices: {seconds:.1f} s, {gigabytes:.2f} GB", flush=True)
     add_invoices(company, [size])
     print("  one more, by run: {:.1f} s, {:.2f} GB".format(*timed_run(company)), flush=True)
     print(f"  one more, under dagster dev: {timed_drop(company, size + 1):.1f} s")
+    add_orders(company, [size + 2])
+    add_invoices(company, [size + 2])
+    print(
+        "  one more, by run, with new exports of orders and receipts: {:.1f} s, {:.2f} GB".format(*timed_run(company))
+    )
     found = statuses(company)
-    wrong = sum(found.get(name) != status for name, status in expected_statuses(range(size + 2)).items())
+    wrong = sum(found.get(name) != status for name, status in expected_statuses(range(size + 3)).items())
     print(f"  wrong statuses: {wrong}; cached Parquet files: {len(list(company.output.glob('cache/**/*.parquet')))}")
     return seconds
 

@@ -26,7 +26,7 @@ from invoice_assets.publishing.generations import current_generation
 from invoice_assets.records.batches import exports_table
 from tests.companies import COMMAND, command, published_rows, statuses, wait_until
 from tests.servers import sail_server
-from tests.volume import add_invoices, expected_statuses, file_name, make_company
+from tests.volume import add_invoices, add_orders, expected_statuses, file_name, make_company
 
 KNOWN, NEW = 40, 160
 LARGEST_SMALL_DISK = 2_000_000_000
@@ -40,6 +40,7 @@ class Drill:
         self.start = make_company(scratch / "start", KNOWN)
         assert command("run", self.start.root).returncode == 0
         self.rows_before = published_rows(self.start)
+        add_orders(self.start, range(KNOWN, KNOWN + NEW))
         add_invoices(self.start, range(KNOWN, KNOWN + NEW))
         undisturbed, began = self.fresh_copy(), time.monotonic()
         assert command("run", undisturbed.root).returncode == 0
