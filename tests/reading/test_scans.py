@@ -115,6 +115,19 @@ def test_a_column_of_lone_digits_is_read_digit_by_digit():
     assert [text for text in texts(saved(picture(draw))) if text != "Steel bolts"] == list("1701819")
 
 
+def test_a_run_of_equal_digits_keeps_its_length():
+    printed = [
+        f"Please pay to account {number} at the branch" for number in ("11211111072", "2100000001112", "649999999011")
+    ]
+
+    def draw(canvas):
+        canvas.setFont("Times-Roman", 11)
+        for row, text in enumerate(printed):
+            canvas.drawString(30, 250 - 20 * row, text)
+
+    assert texts(saved(picture(draw))) == printed
+
+
 def test_a_letter_o_before_digits_is_not_a_zero():
     def draw(canvas):
         canvas.drawString(30, 250, "PO334118")

@@ -1,6 +1,7 @@
 """Reading a strip of a page: a fast pass, and careful ones where that leaves doubt."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +14,6 @@ FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
 PX_PER_STROKE = 10.0
-MIN_PX_PER_LETTER, MIN_PX_PER_FIGURE, ROOMY_PX_PER_LETTER = 11.0, 13.5, 17.0
 SHORT_ASPECT = 7
 MAX_CAREFUL_ASPECT = 11
 MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.35
@@ -41,9 +41,15 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     pixels = _softened(pixels)
     symbols = recognizer.read(pixels, FAST_HEIGHT_PX, width)
     # A crowded strip can lose a character and show no doubt about it.
-    if width < (MIN_PX_PER_FIGURE if is_short and _figures(symbols) else MIN_PX_PER_LETTER) * len(symbols):
-        return recognizer.read(pixels, FAST_HEIGHT_PX, ROOMY_PX_PER_LETTER * len(symbols))
-    return symbols
+    least, roomy = _px_needed(letters_of(symbols))
+    return recognizer.read(pixels, FAST_HEIGHT_PX, roomy * len(symbols)) if width < least * len(symbols) else symbols
+
+
+def _px_needed(text: str) -> tuple[float, float]:
+    """The least width a character that is safe, and an ample one. A repeated digit takes two slices, of 8 pixels."""
+    if re.search(r"(\d)\1\1", text):
+        return 17.0, 19.0
+    return (13.5, 17.0) if re.search(r"\d[.,]?\d[.,]?\d", text) else (11.0, 16.0)
 
 
 def read_plainly(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
