@@ -55,23 +55,20 @@ def _is_valid_iban(account: str) -> bool:
 def find_supplier_tax_id(sheet: Sheet, buyer_cells: set[Cell], own_ids: tuple[str, ...]) -> Found[str] | None:
     """A VAT number is preferred to a national one, and the buyer's is never taken, wherever it is printed."""
     printed = list(tax_ids(sheet))
-    buyers = [
-        *own_ids,
-        *(found.value for cell, found in printed if cell in buyer_cells or "buyer_tax_id" in cell.concepts),
-    ]
-    suppliers = [found for _, found in printed if not any(is_same_tax_id(found.value, other) for other in buyers)]
-    if not suppliers:
-        unlabelled = (
-            (cell, VAT_NUMBER.search(cell.text))
-            for cell in sheet.cells
-            if cell not in buyer_cells and "tax" in cell.concepts
-        )
-        suppliers = [
-            Found(found[0], cell.evidence("Shaped like a VAT number", found.start(), found.end()))
-            for cell, found in unlabelled
-            if found and not any(is_same_tax_id(found[0], other) for other in buyers)
-        ]
-    return max(suppliers, key=lambda found: found.value[:2].isalpha(), default=None)
+    buyers = [*own_ids, *(found.value for cell, found in printed if cell in buyer_cells)]
+    for candidates in (printed, _unlabelled_vat_numbers(sheet)):
+        others = [found for cell, found in candidates if cell not in buyer_cells]
+        suppliers = [found for found in others if not any(is_same_tax_id(found.value, buyer) for buyer in buyers)]
+        if suppliers:
+            return max(suppliers, key=lambda found: found.value[:2].isalpha())
+    return None
+
+
+def _unlabelled_vat_numbers(sheet: Sheet) -> Iterator[tuple[Cell, Found[str]]]:
+    """As in "CHE-116.281.710 MWST"."""
+    for cell, _ in sheet.labelled("tax"):
+        if found := VAT_NUMBER.search(cell.text):
+            yield cell, Found(found[0], cell.evidence("Shaped like a VAT number", found.start(), found.end()))
 
 
 def tax_ids(sheet: Sheet) -> Iterator[tuple[Cell, Found[str]]]:

@@ -129,4 +129,4 @@ def _payment(totals: Totals, figures: Sequence[Figure]) -> str | None:
     if payments:
         return payments[0].text
     withheld = sum(abs(figure.value) for figure in figures if "withholding" in figure.roles)
-    return due.text if gross - withheld - due.value >= min(1, gross) else None
+    return due.text if gross - withheld - due.value >= min(Decimal(1), gross) else None

@@ -43,9 +43,9 @@ class Amounts:
     @cached_property
     def table_rows(self) -> set[int]:
         """Without a header, the rows around an item may belong to something else."""
-        if not self.headers:
-            return {item.entry.row.index for item in self.table.items}
         headers = {row for header in self.headers for row in range(header.first_row, header.last_row + 1)}
+        if self.table.items and self.table.items[0].entry.header is None:
+            return headers | {item.entry.row.index for item in self.table.items}
         return headers | {row.index for line in self.lines for row in line.rows}
 
     @property

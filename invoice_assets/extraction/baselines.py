@@ -35,10 +35,12 @@ class Placed(NamedTuple):
 def page_rows(lines: Iterable[Line]) -> list[list[Line]]:
     """Each line is compared with its nearest neighbour in a row, so that rows may slope a little, as in a photo.
 
-    Text that runs up a margin comes last.
+    Stamps, and text that runs up a margin, come last.
     """
     tidied = [_tidied(line) for line in lines if line.text.strip()]
-    level = (line for line in tidied if not _is_sideways(line))
+    heights = sorted(map(type_height, tidied))
+    stamps = [line for line in tidied if _is_sideways(line) or _is_stamp(line, tidied, heights[len(heights) // 2])]
+    level = (line for line in tidied if line not in stamps)
     placed = [Placed((line.box.top + line.box.bottom) / 2, type_height(line), line) for line in level]
     rows: list[list[Placed]] = []
     for entry in sorted(placed, key=lambda entry: entry.middle):
@@ -49,7 +51,7 @@ def page_rows(lines: Iterable[Line]) -> list[list[Line]]:
         else:
             rows.append([entry])
     ordered = [sorted((entry.line for entry in row), key=lambda line: line.box.left) for row in rows]
-    return [*map(_rejoined, ordered), *([line] for line in tidied if _is_sideways(line))]
+    return [*map(_rejoined, ordered), *([line] for line in stamps)]
 
 
 def _tidied(line: Line) -> Line:
@@ -65,6 +67,15 @@ def _tidied(line: Line) -> Line:
 def _is_sideways(line: Line) -> bool:
     left, top, right, bottom = line.box
     return len(line.text) > 3 and bottom - top > 1.5 * (right - left)
+
+
+def _is_stamp(line: Line, lines: list[Line], usual_height: float) -> bool:
+    """Large, and across other text."""
+    left, top, right, bottom = line.box
+    if bottom - top < 3 * usual_height:
+        return False
+    boxes = (other.box for other in lines if other is not line)
+    return sum(top < (b.top + b.bottom) / 2 < bottom and overlap(left, right, b.left, b.right) > 0 for b in boxes) > 1
 
 
 def _offset(entry: Placed, row: list[Placed]) -> float:

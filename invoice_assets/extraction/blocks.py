@@ -40,36 +40,45 @@ def _captions_party(cell: Cell, label: Label) -> bool:
     )
 
 
-def _block(sheet: Sheet, cell: Cell, label: Label) -> Block:
-    rest = cell.text[label.end :]
-    inline = (
-        rest.partition(":")[2].strip() if ":" in rest else "" if rest.strip()[:1] in "/(" else rest.lstrip(PUNCTUATION)
-    )
-    cells = [cell, *lines_under(sheet, cell, is_captioned=not inline)]
-    right = None if inline else sheet.right_of(cell)
-    is_near = right is not None and right.box.left - cell.box.right < (
-        110 if len(cells) == 1 or is_caption(cells[1]) else 45
-    )
-    if right and is_near and not is_caption(right) and looks_like_name(name_in(right.text)):
-        cells = [cell, right, *lines_under(sheet, right)]
-    names = [(cell, name_in(inline))] if inline else []
-    if value := _name_field(sheet, cell):
+def _block(sheet: Sheet, caption: Cell, label: Label) -> Block:
+    inline = _inline_value(caption, label)
+    cells = [caption, *lines_under(sheet, caption, is_captioned=not inline)]
+    names = [(caption, name_in(inline))] if inline else []
+    if not inline and (beside := _value_beside(sheet, cells)):
+        cells = [caption, beside, *lines_under(sheet, beside)]
+    if value := _name_field(sheet, caption):
         names.append((value, value.text.lstrip(": ")))
         cells += [value, *lines_under(sheet, value)]
-    for member in cells[1:5]:
-        if member.labels and "name" in member.labels[0].concepts and ":" in member.text:
-            names.append((member, name_in(member.text.partition(":")[2])))
-        elif not is_caption(member):
-            names.append((member, name_in(member.text)))
-    names = [(member, name) for member, name in names if looks_like_name(name) and not is_country(name)]
+    for cell in cells[1:5]:
+        if cell.labels and "name" in cell.labels[0].concepts and ":" in cell.text:
+            names.append((cell, name_in(cell.text.partition(":")[2])))
+        elif not is_caption(cell):
+            names.append((cell, name_in(cell.text)))
+    names = [(cell, name) for cell, name in names if looks_like_name(name) and not is_country(name)]
     return Block(tuple(cells), tuple(sorted(names[:3], key=lambda named: not has_legal_form(named[1]))))
+
+
+def _inline_value(caption: Cell, label: Label) -> str:
+    rest = caption.text[label.end :]
+    if ":" in rest:
+        return rest.partition(":")[2].strip()
+    return "" if rest.lstrip().startswith(("/", "(")) else rest.lstrip(PUNCTUATION)
+
+
+def _value_beside(sheet: Sheet, stacked: list[Cell]) -> Cell | None:
+    """A name further to the right is this caption's only if nothing stands under the caption."""
+    caption, right = stacked[0], sheet.right_of(stacked[0])
+    reach = 110 if len(stacked) == 1 or is_caption(stacked[1]) else 45
+    if right is None or right.box.left - caption.box.right > reach or is_caption(right):
+        return None
+    return right if looks_like_name(name_in(right.text)) else None
 
 
 def _name_field(sheet: Sheet, caption: Cell) -> Cell | None:
     """In a block set as a form, the value beside "Name"."""
     cell: Cell | None = caption
     for _ in range(4):
-        cell = cell and sheet.under(cell, (caption.box.left, caption.box.left + 20))
+        cell = cell and sheet.under(cell, (caption.box.left, caption.box.left + 20), lines=3)
         if cell and _starts_other_block(cell):
             break
         if cell and "name" in cell.concepts and cell.label_share > 0.8:
@@ -102,7 +111,8 @@ def _starts_other_block(cell: Cell) -> bool:
     label = cell.labels[0]
     if label.concepts & PARTIES and label.key not in ("attn", "attention"):
         return _captions_party(cell, label)
-    return cell.label_share > 0.7 and bool(label.concepts & {"description_column", "invoice_number", "invoice_title"})
+    is_heading = "description_column" in label.concepts and "name" not in label.concepts
+    return cell.label_share > 0.7 and (is_heading or bool(label.concepts & {"invoice_number", "invoice_title"}))
 
 
 def named_block(sheet: Sheet, cell: Cell) -> Block:

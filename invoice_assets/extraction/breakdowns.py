@@ -77,8 +77,12 @@ class Arithmetic:
 
     def has_tax(self, total: Figure) -> bool:
         """A figure such as "VAT included" may be the tax or the total: its size tells."""
-        plain = (tax for tax in self._taxes if not tax.is_prose)
-        return any(tax.roles == {"tax"} or tax.value < total.value * HIGHEST_TAX_SHARE for tax in plain)
+        if any(f.roles == {"tax"} and not f.value and 0 < total.row - f.row < 3 for f in self.figures):
+            plain = [tax for tax in self._taxes if tax.row <= total.row]  # after a nil tax, another is only a remark
+        else:
+            plain = self._taxes
+        ceiling = total.value * HIGHEST_TAX_SHARE
+        return any(tax.roles == {"tax"} or tax.value < ceiling for tax in plain if not tax.is_prose)
 
     def is_proof(self, total: Figure, breakdown: Breakdown) -> bool:
         """A total that is only printed twice proves nothing, nor does one that leaves the printed tax out."""
@@ -96,7 +100,7 @@ class Arithmetic:
         rates = [figure.rate for figure in taxes if figure.rate]
         if len(rates) < len(taxes):
             return False
-        taxed = sum(figure.value * 100 / rate for figure, rate in zip(taxes, rates, strict=True))
+        taxed = sum((figure.value * 100 / rate for figure, rate in zip(taxes, rates, strict=True)), ZERO)
         slack = sum(2 / rate for rate in rates) + TOLERANCE
         return any(abs(base + tax - gross) < slack for gross in grosses for base in (taxed, taxed / len(taxes)))
 

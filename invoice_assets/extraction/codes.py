@@ -37,7 +37,8 @@ def codes_at(place: Place, may_look_dated: bool) -> list[Code]:
 
 def has_words_after(cell: Cell, code: Code) -> bool:
     """Then it is more likely the start of an address. The next field's label or a date does not count."""
-    next_starts = [part.start for part in (*cell.labels, *cell.dates) if part.start >= code.end]
+    starts = [*(label.start for label in cell.labels), *(printed.start for printed in cell.dates)]
+    next_starts = [start for start in starts if start >= code.end]
     return any(map(str.isalpha, cell.text[code.end : min(next_starts, default=None)]))
 
 

@@ -21,18 +21,11 @@ NAMES = {
     "rupees": RUPEES,
 }  # fmt: skip
 LANGUAGE_CURRENCIES = {
-    "sv": "SEK",
-    "da": "DKK",
-    "no": "NOK",
-    "is": "ISK",
-    "pl": "PLN",
-    "cs": "CZK",
-    "fi": "EUR",
-    "nl": "EUR",
-    "de": "EUR",
-    "fr": "EUR",
-    "it": "EUR",
-}
+    "sv": "SEK", "da": "DKK", "no": "NOK", "is": "ISK", "pl": "PLN", "cs": "CZK",
+    "fi": "EUR", "nl": "EUR", "de": "EUR", "fr": "EUR", "it": "EUR",
+}  # fmt: skip
+# Danish and Norwegian labels are too alike to tell their crowns apart.
+UNMISTAKABLE_CROWNS = ("SEK", "ISK")
 STATED = "Stated as the currency"
 IN_PASSING = "Named on the page"
 
@@ -62,29 +55,26 @@ def find_currency(sheet: Sheet, amounts: Amounts, parties: Parties) -> Currency:
     cues += _passing_cues(sheet, amounts.table_rows - {header.last_row for header in amounts.headers})
     home = countries().currencies.get(parties.supplier_country or "")
     buyers = countries().currencies.get(parties.buyer_country or "")
-    guess = buyers or (LANGUAGE_CURRENCIES.get(sheet.languages[0]) if sheet.languages else None)
+    by_language = LANGUAGE_CURRENCIES.get(sheet.languages[0]) if sheet.languages else None
     if not cues:
-        return _unmarked(home, buyers, guess)
-    first = cues[0]
-    exact = next((cue for cue in cues if len(cue.codes) == 1 and cue.codes[0] in first.codes), None)
-    if exact:
+        return _unmarked(home, buyers, buyers or by_language)
+    sign = cues[0]
+    if exact := next((cue for cue in cues if len(cue.codes) == 1 and cue.codes[0] in sign.codes), None):
         doubt = None if amounts.is_converted else _contradiction(exact, cues, home)
-        return Currency(
-            exact.codes[0],
-            exact.cell.evidence(exact.reason),
-            first.codes if doubt and first is not exact else (),
-            doubt,
-        )
-    if home in first.codes:
-        return Currency(
-            home, first.cell.evidence(f"The supplier's country, {parties.supplier_country}, settles the sign")
-        )
-    if home is None and guess in ("SEK", "ISK") and guess in first.codes and not buyers:
-        return Currency(guess, first.cell.evidence("The language settles the sign"))
-    doubt = f"The sign may mean {', '.join(first.codes[:3])} or another currency, and the page does not say which"
-    # The buyer's own address makes a guess worth showing, but settles nothing.
-    shown = guess if home is None and guess in first.codes else None
-    return Currency(shown, first.cell.evidence("A sign that several currencies share"), first.codes, doubt)
+        candidates = sign.codes if doubt and sign is not exact else ()
+        return Currency(exact.codes[0], exact.cell.evidence(exact.reason), candidates, doubt)
+    if home in sign.codes:
+        return Currency(home, sign.cell.evidence(f"The supplier's country, {parties.supplier_country}, settles it"))
+    if not (home or buyers) and by_language in UNMISTAKABLE_CROWNS and by_language in sign.codes:
+        return Currency(by_language, sign.cell.evidence("The language settles it"))
+    return _unsettled(sign, None if home else buyers or by_language)
+
+
+def _unsettled(sign: Cue, guess: str | None) -> Currency:
+    """The buyer's own address makes a guess worth showing, but settles nothing."""
+    doubt = f"The sign may mean {', '.join(sign.codes[:2])} or another currency, and the page does not say which"
+    evidence = sign.cell.evidence("A sign that several currencies share")
+    return Currency(guess if guess in sign.codes else None, evidence, sign.codes, doubt)
 
 
 def _unmarked(home: str | None, buyers: str | None, guess: str | None) -> Currency:

@@ -25,7 +25,10 @@ SIGNS = {
     "₡": "CRC", "₸": "KZT", "₾": "GEL", "E£": "EGP", "ZK": "ZMW", "FCFA": "XOF XAF",
 }  # fmt: skip
 # These are also words, units or initials, so they count only beside an amount with decimals.
-WORD_LIKE = frozenset("R K P Fr Ft TL KD BD ALL TOP CUP PEN TRY GEL BOB MOP SOS MAD BAM RON AMD CVE KGS BHD".split())
+WORD_LIKE = frozenset({
+    "R", "K", "P", "Fr", "Ft", "TL", "KD", "BD", "ALL", "AMD", "BAM", "BHD", "BOB", "CUP", "CVE", "GEL", "KGS", "MAD",
+    "MOP", "PEN", "RON", "SOS", "TOP", "TRY",
+})  # fmt: skip
 ONLY_BEFORE = frozenset({"R", "K", "P", "S/"})
 MARK = r"US \$|\$US|U\$S|[A-Z]{0,3}[$£₵]|S/|[^\W\d_]{1,5}|[^\w\s.,:()-]"
 BEFORE = re.compile(rf"(?<![^\W\d_])(?:([A-Z]{{3}}) ?[$€£]|({MARK}))\.?\s{{0,2}}$")

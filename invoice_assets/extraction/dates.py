@@ -17,7 +17,8 @@ NAMED = (
 )
 YEAR_FIRST = re.compile(r"(?<![\d/])(?<!\w-)((?:19|20)\d\d) ?[-./年] ?([01]?\d) ?[-./月] ?([0-3]?\d)(?![-/]?\d(?!\d:))")
 YEAR_LAST = re.compile(
-    r"(?<![\d/])(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?(?:\2 ?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"
+    r"(?<![\d/])(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?"
+    r"(?:\2 ?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"
 )
 # Without separators these could be any number, so they count only where a label asks for a date.
 COMPACT = re.compile(r"(20\d\d) ?([01]\d) ?([0-3]\d)")

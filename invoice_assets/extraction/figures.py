@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import permutations
 
-from invoice_assets.extraction.captions import CHARGES, SUMS, Caption, captioned_runs, heading_over
+from invoice_assets.extraction.captions import CHARGES, MEANINGFUL, SUMS, Caption, captioned_runs, heading_over
 from invoice_assets.extraction.layout import Number, Row, Sheet, count_letters
 from invoice_assets.extraction.table_headings import Header
 
@@ -91,7 +91,7 @@ def _is_amount(sheet: Sheet, number: Number, roles: frozenset[str]) -> bool:
 
 def _heading(sheet: Sheet, number: Number, header: Header | None) -> Caption | None:
     near = heading_over(sheet, number)
-    if (near and near.roles()) or header is None:
+    if near or header is None:
         return near
     heading = header.over(number.left, number.right)
     return Caption(heading.text, heading.labels)
@@ -111,8 +111,12 @@ def _figure(
     is_listed = (count_letters(caption.text) > 2 or is_dated) and not (heading and heading.is_alone)
     if heading and headed and (headed != {"total"} or (roles <= SUMS if roles else not is_listed)):
         caption, roles = heading, headed
-    strays = count_letters(caption.text) - sum(len(label.key) for label in caption.labels)
-    is_prose = count_letters(caption.text) > PROSE_LETTERS or (roles == {"total"} and strays > STRAY_LETTERS)
+    strays = count_letters(caption.text) - sum(
+        len(label.key) for label in caption.labels if label.concepts & MEANINGFUL
+    )
+    is_prose = max(count_letters(caption.text), number.cell.letters - 10) > PROSE_LETTERS or (
+        roles == {"total"} and strays > STRAY_LETTERS
+    )
     is_prose |= count_letters(number.cell.text[number.end :]) > PROSE_LETTERS_AFTER
     return Figure(number, roles, caption.text, row_roles, is_prose, bool(caption.concepts & INCLUSION))
 

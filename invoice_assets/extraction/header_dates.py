@@ -1,10 +1,11 @@
 """The invoice's date, its due date and the period that it bills."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from invoice_assets.extraction.date_order import is_day_first
 from invoice_assets.extraction.dates import PrintedDate, bare_date, find_dates
 from invoice_assets.extraction.labelled_values import (
     FIELD_CONCEPTS,
@@ -15,16 +16,16 @@ from invoice_assets.extraction.labelled_values import (
     printed_label,
 )
 from invoice_assets.extraction.layout import Cell, Sheet, count_letters
+from invoice_assets.extraction.vocabulary import Label
 
 ISSUE_WEIGHTS = {"invoice_date": 10, "date": 7, "tax_point": 5}
 DUE_WEIGHTS = {"due_date": 10, "deadline": 7}
 OTHER_WEIGHTS = {"other_date": 10, "period": 10, "cited_number": 10, "order_number": 10, "delivery_number": 10}
 OWN_NUMBERS = frozenset({"invoice_number", "credit_number", "document_number", "number"})
 OTHER_NUMBERS = frozenset({"order_number", "any_order_number", "delivery_number", "buyer_reference", "cited_number"})
+NEARLY_DATE = re.compile(r"\w{1,4}[-./]\w{1,4}[-./]\w{0,4}")
 TITLES = frozenset({"invoice_title", "invoice_number", "credit_title", "credit_number"})
 UNLABELLED_SCORE = 3.0
-MONTH_FIRST_COUNTRIES = frozenset({"US", "PH", "PR"})
-EITHER_ORDER_COUNTRIES = frozenset({"CA"})
 SURE_CONFIDENCE = 0.8
 
 
@@ -44,24 +45,35 @@ def find_header_dates(
     sheet: Sheet, item_rows: set[int], country: str | None, currency: str | None
 ) -> tuple[Found[date] | None, Found[date] | None]:
     """The invoice date and the due date."""
-    dues = _labelled(sheet, DUE_WEIGHTS, item_rows)
+    dues = list(_labelled(sheet, DUE_WEIGHTS, item_rows))
     others = _labelled(sheet, OTHER_WEIGHTS, item_rows)
-    claimed = {dated.key: dated.score for dated in (*others, *dues)}
+    claimed = {dated.key: dated.score for dated in sorted((*others, *dues), key=lambda dated: dated.score)}
     issues = [d for d in _labelled(sheet, ISSUE_WEIGHTS, item_rows) if d.score >= claimed.get(d.key, 0) - 1]
-    issues += [dated for dated in _unlabelled(sheet, item_rows) if dated.key not in claimed]
+    issues += [dated for dated in _unlabelled(sheet, item_rows) if claimed.get(dated.key, 0) < dated.score - 2]
     issue = max(issues, key=lambda dated: dated.score, default=None)
     due = _last_due([dated for dated in dues if issue is None or dated.key != issue.key])
-    is_day_first = _infer_order(sheet, issue, due, country, currency)
-    return _settle(issue, is_day_first, currency), _settle(due, is_day_first, currency)
+    day_first = is_day_first(sheet, [dated.printed for dated in (issue, due) if dated], country, currency)
+    return _settle(issue, day_first, currency), _settle(due, day_first, currency)
 
 
 def _last_due(dues: list[Dated]) -> Dated | None:
-    """Of dates that are labelled alike, the earlier ones end a discount."""
-    best = max((dated.score for dated in dues), default=0)
-    likely = sorted(
-        (dated for dated in dues if dated.score > best - 0.5 * (best > 7) - 1e-9), key=lambda dated: -dated.score
-    )
-    return max(likely, key=lambda dated: dated.printed.day_first or dated.printed.month_first or date.min, default=None)
+    """Of dates that are plainly and alike labelled as due, the earlier ones end a discount."""
+    best = max(dues, key=lambda dated: dated.score, default=None)
+    if best is None or best.score < DUE_WEIGHTS["deadline"] - 0.6:
+        return best
+    alike = [dated for dated in dues if dated.score > best.score - 0.5]
+    return max(alike, key=lambda dated: (dated.printed.day_first or dated.printed.month_first, dated.score))
+
+
+def illegible_date(sheet: Sheet) -> str | None:
+    """Figures that are labelled as the invoice's date, but make none."""
+    for cell, label in sheet.labelled("invoice_date", "date"):
+        place = next(places_for(sheet, cell, label), None)
+        if place and place.cost < 1 and cell.opens_with(label) and not place.cell.dates:
+            text = place.cell.text[place.start :]
+            if NEARLY_DATE.fullmatch(text):
+                return text
+    return None
 
 
 def find_billing_period(sheet: Sheet) -> str | None:
@@ -73,28 +85,28 @@ def find_billing_period(sheet: Sheet) -> str | None:
     return None
 
 
-def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -> list[Dated]:
-    found = []
+def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -> Iterator[Dated]:
+    table_end = max(item_rows, default=len(sheet.rows))
     for concept, weight in weights.items():
         for cell, label in sheet.labelled(concept):
             if concept == "deadline" and not cell.concepts & {"paying", "terms", "due", "due_date"}:
                 continue
             for place in places_for(sheet, cell, label):
                 printed = _date_at(place, is_label_clear=concept in ("invoice_date", "due_date") and len(label.key) > 5)
-                if printed is None or place.cell.row in item_rows:
-                    continue
-                score = weight - place.cost - 0.01 * min(cell.row, 100) - 2 * (cell.page != sheet.cells[0].page)
-                if concept in ISSUE_WEIGHTS and item_rows and cell.row > max(item_rows):
-                    score -= 3.5  # under the lines are the dates of signatures, payments and permits
-                if is_qualified(cell, label):
-                    score -= 4.5 if concept == "date" else 1.5
-                if ":" in place.cell.text[place.start : printed.start]:
-                    score -= 3.5  # the label goes on, and may be another date's
-                if concept == "date" and _dates_something_else(sheet, cell, place):
-                    score -= 5
-                found.append(Dated(printed, place.cell, score, f"Labelled {printed_label(cell, label)}"))
-                break
-    return found
+                if printed and place.cell.row not in item_rows:
+                    score = weight - place.cost - _label_cost(sheet, concept, cell, label, place)
+                    score -= 3.6 * (":" in place.cell.text[place.start : printed.start])  # the label goes on
+                    # Under the lines are the dates of signatures, payments and permits.
+                    score -= 3.5 * (concept in ISSUE_WEIGHTS and cell.row > table_end)
+                    yield Dated(printed, place.cell, score, f"Labelled {printed_label(cell, label)}")
+                    break
+
+
+def _label_cost(sheet: Sheet, concept: str, cell: Cell, label: Label, place: Place) -> float:
+    cost = 0.005 * min(cell.row, 100) + 2 * (cell.page != sheet.cells[0].page)
+    if concept != "date":
+        return cost + 1.5 * is_qualified(cell, label)
+    return cost + 4.5 * is_qualified(cell, label) + 5 * _dates_something_else(sheet, cell, place)
 
 
 def _date_at(place: Place, is_label_clear: bool) -> PrintedDate | None:
@@ -107,8 +119,8 @@ def _date_at(place: Place, is_label_clear: bool) -> PrintedDate | None:
                 others = [label for label in cell.labels if place.start <= label.start < printed.start]
                 return None if any(label.concepts & FIELD_CONCEPTS for label in others) else printed
             return printed if count_letters(between) <= 12 and ":" not in between else None
-    others = (find_dates(reading) for reading in cell.line.alternatives)
-    return bare_date(cell.text, place.start) or next((dates[0] for dates in others if dates), None)
+    reread = (printed for reading in cell.line.alternatives for printed in find_dates(reading))
+    return bare_date(cell.text, place.start) or next(reread, None)
 
 
 def _unlabelled(sheet: Sheet, item_rows: set[int]) -> list[Dated]:
@@ -136,50 +148,18 @@ def _dates_something_else(sheet: Sheet, caption: Cell, place: Place) -> bool:
     return bool(caption.concepts & OTHER_NUMBERS and place.cell is not caption) or (is_listed and not has_number)
 
 
-def _infer_order(
-    sheet: Sheet, issue: Dated | None, due: Dated | None, country: str | None, currency: str | None
-) -> bool | None:
-    """Whether days come before months; None if nothing says."""
-    unsure = next((dated.printed for dated in (issue, due) if dated and dated.printed.is_ambiguous), None)
-    if unsure is None:
-        return None
-    alike = [printed for cell in sheet.cells for printed in cell.dates if printed.separator == unsure.separator]
-    orders = {printed.day_first is not None for printed in alike if not (printed.day_first and printed.month_first)}
-    if len(orders) == 1:
-        return orders.pop()
-    if issue and due and (by_terms := _order_by_terms(sheet, issue.printed, due.printed)) is not None:
-        return by_terms
-    if country in MONTH_FIRST_COUNTRIES and not sheet.languages:
-        return False
-    if unsure.separator == "." or sheet.languages or (country and country not in EITHER_ORDER_COUNTRIES):
-        return True
-    return None if currency in (None, "USD", "CAD", "PHP") else True
-
-
-def _order_by_terms(sheet: Sheet, issue: PrintedDate, due: PrintedDate) -> bool | None:
-    """The order in which the days between the two dates are those of the payment terms, or are at least not negative."""
-    if not (issue.day_first and issue.month_first and due.day_first and due.month_first):
-        return None
-    days = {True: (due.day_first - issue.day_first).days, False: (due.month_first - issue.month_first).days}
-    terms = {int(n) for cell, _ in sheet.labelled("terms") for n in re.findall(r"(?<!\d)\d{1,3}(?!\d)", cell.text)}
-    for fitting in ([o for o in days if days[o] in terms], [o for o in days if days[o] >= 0]):
-        if len(fitting) == 1:
-            return fitting[0]
-    return None
-
-
-def _settle(dated: Dated | None, is_day_first: bool | None, currency: str | None) -> Found[date] | None:
+def _settle(dated: Dated | None, day_first: bool | None, currency: str | None) -> Found[date] | None:
     if dated is None:
         return None
     printed, cell = dated.printed, dated.cell
     evidence = cell.evidence(dated.reason, printed.start, printed.end)
     doubt = None
-    if printed.is_ambiguous and is_day_first is None:
+    if printed.is_ambiguous and day_first is None:
         doubt = f"{evidence.text} may be {printed.day_first} or {printed.month_first}"
-        is_day_first = currency not in (None, "USD")
+        day_first = currency not in (None, "USD")
     elif cell.is_cut_off or (cell.line.confidence < SURE_CONFIDENCE and _has_other_reading(cell, printed)):
         doubt = "The date is hard to read"
-    preferred = printed.day_first if is_day_first else printed.month_first
+    preferred = printed.day_first if day_first else printed.month_first
     value = preferred or printed.day_first or printed.month_first
     return Found(value, evidence, doubt) if value else None
 

@@ -2,91 +2,46 @@
 
 from dataclasses import replace
 
-from invoice_assets.extraction.layout import Sheet
-from invoice_assets.extraction.page_invoice import read_invoice
+from invoice_assets.extraction.hybrid import merged_with_page
+from invoice_assets.extraction.page_invoice import BLANK, read_invoice
 from invoice_assets.extraction.parts import split_pages
 from invoice_assets.extraction.vocabulary import squeezed
-from invoice_assets.model.invoice import Buyer, Doubt, Invoice
+from invoice_assets.model.invoice import Buyer, Invoice
 from invoice_assets.model.pages import Content, Reading
 
 
 def extract_invoices(reading: Reading, buyer: Buyer) -> list[Invoice]:
     """Never empty. What comes with an invoice, such as its terms or a delivery note, is no part of its own."""
-    invoices, unreadable = [], []
+    invoices = []
     for position, content in enumerate(reading.contents, 1):
         found = _content_invoices(content, buyer)
         if not content.pages and len(reading.contents) > 1:
             found = [replace(invoice, first_page=-position, last_page=-position) for invoice in found]
-        unreadable += found if content.error or not content.pages and found[0].error else []
         invoices += found
     if any(map(_is_bill, invoices)):
-        invoices = [invoice for invoice in invoices if _is_bill(invoice) or invoice in unreadable]
+        invoices = [invoice for invoice in invoices if _is_bill(invoice) or _is_unreadable(invoice)]
     return [replace(invoice, part=part) for part, invoice in enumerate(_without_repeats(invoices), 1)]
 
 
 def _content_invoices(content: Content, buyer: Buyer) -> list[Invoice]:
     if content.error:
         return [Invoice(error=content.error)]
-    printed = [read_invoice(Sheet(pages), buyer) for pages in split_pages(content.pages)] if content.pages else []
+    printed = [read_invoice(sheet, buyer) for sheet in split_pages(content.pages)]
     if content.xml is None:
-        return printed or [Invoice(error="The document is blank")]
+        return printed or [Invoice(error=BLANK)]
     from invoice_assets.extraction.einvoice import parse_einvoice  # lxml is slow to import
 
     stated = parse_einvoice(content.xml, buyer)
     if not printed:
         return [stated]
-    return printed if stated.document_type is None else _with_xml(printed, stated, content)
-
-
-def _with_xml(printed: list[Invoice], stated: Invoice, content: Content) -> list[Invoice]:
-    """The XML is the invoice, but a person approves what the pages show, so the two must agree."""
-    bills = [invoice for invoice in printed if _is_bill(invoice)]
-    shown = next((i for i in bills if _same(i.invoice_id, stated.invoice_id)), bills[0] if bills else printed[0])
-    others = [i for i in bills if i is not shown and not i.error and not _same(i.invoice_id, shown.invoice_id)]
-    span = shown if others else replace(shown, first_page=printed[0].first_page, last_page=printed[-1].last_page)
-    agreeing = {
-        name: evidence
-        for name, evidence in shown.evidence.items()
-        if evidence.box and getattr(shown, name, 0) == getattr(stated, name, 1)
-    }
-    evidence = {name: replace(item, reason="The page and the e-invoice's XML agree") for name, item in agreeing.items()}
-    merged = replace(
-        stated,
-        first_page=span.first_page,
-        last_page=span.last_page,
-        evidence=stated.evidence | evidence,
-        doubts=(*stated.doubts, *_disagreements(shown, stated, content)),
-        payment_notice=stated.payment_notice or shown.payment_notice,
-        other_ibans=tuple(
-            dict.fromkeys(
-                a
-                for a in (*stated.other_ibans, shown.iban, *shown.other_ibans)
-                if a and a != (stated.iban or shown.iban)
-            )
-        ),
-        iban=stated.iban or shown.iban,
-    )
-    return sorted([merged, *others], key=lambda invoice: invoice.first_page)
-
-
-def _disagreements(shown: Invoice, stated: Invoice, content: Content) -> list[Doubt]:
-    """Where the page's own value is in doubt, it is enough that the XML's is printed somewhere."""
-    text = squeezed(" ".join(line.text for page in content.pages for line in page.lines))
-    unsure = {doubt.field for doubt in shown.doubts}
-    doubts = []
-    if shown.invoice_id and stated.invoice_id and not _same(shown.invoice_id, stated.invoice_id):
-        if "invoice_id" not in unsure or squeezed(stated.invoice_id) not in text:
-            doubts.append(
-                Doubt("invoice_id", f"The page shows {shown.invoice_id}, but its XML has {stated.invoice_id}")
-            )
-    if shown.gross is not None and stated.gross is not None and abs(shown.gross) != abs(stated.gross):
-        if "gross" not in unsure or squeezed(f"{stated.gross:.2f}") not in text:
-            doubts.append(Doubt("gross", f"The page shows a total of {shown.gross}, but its XML has {stated.gross}"))
-    return doubts
-
-
-def _same(number: str | None, other: str | None) -> bool:
-    return number is not None and other is not None and squeezed(number) == squeezed(other)
+    if stated.document_type is None:  # some other XML is attached
+        return printed
+    bills = [invoice for invoice in printed if _is_bill(invoice)] or printed[:1]
+    shown = next((bill for bill in bills if _has_same_number(bill, stated)), bills[0])
+    others = [bill for bill in bills if bill is not shown and not bill.error and not _is_repeat(bill, shown)]
+    if not others:
+        shown = replace(shown, first_page=printed[0].first_page, last_page=printed[-1].last_page)
+    return sorted([merged_with_page(stated, shown, content.pages), *others], key=lambda invoice: invoice.first_page)
 
 
 def _is_bill(invoice: Invoice) -> bool:
@@ -94,23 +49,42 @@ def _is_bill(invoice: Invoice) -> bool:
     if invoice.document_type in (None, "other"):
         return False
     is_titled = all(doubt.field != "document_type" for doubt in invoice.doubts)
-    return invoice.gross is not None or (is_titled and invoice.invoice_id is not None)
+    return invoice.gross is not None or bool(invoice.lines) or (is_titled and invoice.invoice_id is not None)
+
+
+def _is_unreadable(invoice: Invoice) -> bool:
+    return invoice.document_type is None and invoice.error != BLANK
 
 
 def _without_repeats(invoices: list[Invoice]) -> list[Invoice]:
-    """Of copies, the first that was read whole stands for all."""
+    """Of copies, the first that was read best stands for all."""
     kept: list[Invoice] = []
+    positions: dict[str, list[int]] = {}
     for invoice in invoices:
-        index = next((index for index, earlier in enumerate(kept) if _is_repeat(invoice, earlier)), None)
-        if index is None:
+        alike = positions.setdefault(squeezed(invoice.invoice_id or ""), [])
+        position = next((position for position in alike if _is_repeat(invoice, kept[position])), None)
+        if position is None:
+            alike.append(len(kept))
             kept.append(invoice)
-        elif (bool(invoice.error), len(invoice.doubts)) < (bool(kept[index].error), len(kept[index].doubts)):
-            kept[index] = invoice
+        else:
+            kept[position] = _standing_for_both(kept[position], invoice)
     return kept
 
 
+def _standing_for_both(earlier: Invoice, copy: Invoice) -> Invoice:
+    """A stamp or a second account on either copy still counts."""
+    best, other = sorted((earlier, copy), key=lambda invoice: (bool(invoice.error), len(invoice.doubts)))
+    ibans = list(dict.fromkeys(filter(None, (best.iban, *best.other_ibans, other.iban, *other.other_ibans))))
+    notice = best.payment_notice or other.payment_notice
+    return replace(best, payment_notice=notice, iban=ibans[0] if ibans else None, other_ibans=tuple(ibans[1:]))
+
+
+def _has_same_number(invoice: Invoice, other: Invoice) -> bool:
+    return bool(invoice.invoice_id) and squeezed(invoice.invoice_id or "") == squeezed(other.invoice_id or "")
+
+
 def _is_repeat(invoice: Invoice, earlier: Invoice) -> bool:
-    if not _same(invoice.invoice_id, earlier.invoice_id) or invoice.document_type != earlier.document_type:
+    if not _has_same_number(invoice, earlier) or invoice.document_type != earlier.document_type:
         return False
     names = squeezed(invoice.supplier_name or "")[:5], squeezed(earlier.supplier_name or "")[:5]
     is_same_total = invoice.gross == earlier.gross or None in (invoice.gross, earlier.gross)

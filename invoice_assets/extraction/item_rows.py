@@ -86,7 +86,7 @@ def find_item_rows(sheet: Sheet, entries: Sequence[Entry]) -> ItemRows:
 
 
 def _without_parts(body: Sequence[Entry]) -> Iterator[list[Entry]]:
-    """A table may also show its sections' sums or its items' parts: then the items are the products, or the outdented."""
+    """Where a table also shows its sections' sums or its items' parts, the items are the products or the outdented."""
     if any(entry.kind == "product" for entry in body):
         yield [entry for entry in body if entry.kind in ("product", "sum")]
     worded = [entry for entry in body if entry.kind in ("product", "plain") and entry.numbers[-1].is_money]
@@ -111,6 +111,8 @@ def _headless_choices(sheet: Sheet, entries: Sequence[Entry], sums: PrintedSums)
     starts = [i for i, entry in enumerate(body) if entry.kind != "sum" and (i < 4 or body[i - 1].kind == "sum")]
     for start in starts[:MOST_HEADLESS_STARTS]:
         for choice in _choices(sheet, body[start:], sums):
+            if not any(item.entry.is_worded or item.entry.kind == "product" for item in choice.items):
+                continue
             if choice.adds_up or (choice.is_closed and all(item.entry.kind == "product" for item in choice.items)):
                 yield replace(choice, score=choice.score - 1)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain
+from typing import NamedTuple
 
 from invoice_assets.extraction.descriptions import describe, fragments
 from invoice_assets.extraction.item_groups import rows_of_items
@@ -11,10 +13,12 @@ from invoice_assets.extraction.item_rows import Item, ItemRows
 from invoice_assets.extraction.layout import Number, Row, Sheet
 from invoice_assets.extraction.row_arithmetic import ONE, Product, products, regrouped, standing_numbers
 from invoice_assets.model.invoice import Evidence, InvoiceLine
+from invoice_assets.model.totals import CENT
 
 LEADING_COUNT = re.compile(r"([1-9]\d{0,2}) ?[xX×] (?=[^\W\d])")
-SURE_CONFIDENCE = 0.9
 PRICE_STEP = Decimal("0.000001")
+HIGHEST_TAX_RATE = 30
+SURE_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,15 @@ class ReadLine:
     tax_rate: Decimal | None
 
 
+class Pricing(NamedTuple):
+    """The price is for one unit, after any discount on the line."""
+
+    quantity: Decimal | None = None
+    unit_price: Decimal | None = None
+    net_amount: Decimal | None = None
+    reason: str = "In the column of amounts"
+
+
 def read_lines(sheet: Sheet, table: ItemRows) -> list[ReadLine]:
     if not table.items:
         return []
@@ -37,35 +50,32 @@ def read_lines(sheet: Sheet, table: ItemRows) -> list[ReadLine]:
 
 def _description_edge(item: Item) -> float:
     """Where the next column starts."""
-    words = fragments(item.entry.row, item)[1]
-    described = item.entry.header.of_kind("description", "item") if item.entry.header else []
-    start = described[-1].right if described else words[0].left if words else item.entry.row.box.left
+    row, header = item.entry.row, item.entry.header
+    described = header.of_kind("description", "item") if header else []
+    words = fragments(row, item).words
+    start = described[-1].right if described else words[0].left if words else row.box.left
     lefts = [number.left for number in item.entry.numbers]
-    lefts += [heading.left for heading in item.entry.header.headings] if item.entry.header else []
+    lefts += [heading.left for heading in header.headings] if header else []
     return min((left for left in lefts if left > start), default=item.amount.left)
 
 
 def _read(item: Item, rows: list[Row], right_edge: float) -> ReadLine:
-    numbers = item.entry.numbers
+    numbers, amount = item.entry.numbers, item.amount.value
     product = _best_product(item, numbers)
     if product is None and len(rows) > 1:  # the figures may be staggered over the item's rows
         near = [row for row in rows if abs(row.index - item.entry.row.index) == 1]
         numbers = [*numbers, *(number for row in near for number in standing_numbers(row, item.entry.header))]
         product = _best_product(item, numbers)
-    amount = item.amount.value
     code, description = describe(item, rows, right_edge)
     quantity, price, net_amount, reason = _from_product(item, product) if product else _from_headings(item, numbers)
     if quantity is None and description and (counted := LEADING_COUNT.match(description)):
         quantity, description = Decimal(counted[1]), description[counted.end() :]
-        price = _tidy((amount / quantity).quantize(PRICE_STEP))
-    if quantity is not None and price is not None and amount:
-        quantity, price = abs(quantity).copy_sign(amount), abs(price)
+        price = _tidied(amount / quantity)
+    if quantity is not None and amount:
+        quantity, price = quantity.copy_sign(amount), price and abs(price)
+    rates = (n.value for n in numbers if _kind(item, n) == "tax" and (n.is_percent or n.value <= HIGHEST_TAX_RATE))
     line = InvoiceLine(code, description, quantity, price, amount, net_amount)
-    rates = [
-        number.value for number in numbers if _kind(item, number) == "tax" and (number.is_percent or number.value <= 30)
-    ]
-    evidence = item.amount.evidence(reason)
-    return ReadLine(line, evidence, tuple(rows), product is not None, rates[0] if rates else None)
+    return ReadLine(line, item.amount.evidence(reason), tuple(rows), product is not None, next(rates, None))
 
 
 def _kind(item: Item, number: Number) -> str | None:
@@ -75,58 +85,42 @@ def _kind(item: Item, number: Number) -> str | None:
 def _best_product(item: Item, numbers: Sequence[Number]) -> Product | None:
     def plausibility(product: Product) -> float:
         quantity, price = product.quantity, product.price
-        kinds = _kind(item, quantity), _kind(item, price)
-        score = (
-            2.0 * (kinds[0] == "quantity") + 2 * (kinds[1] == "price") - 3 * (kinds[0] in ("position", "code", "tax"))
-        )
-        score += (price.mark is not None) - (quantity.mark is not None) + 0.5 * (price.decimals > quantity.decimals)
-        return score + 0.3 * (quantity.left < price.left) - 1.5 * (product.factor != ONE) + quantity.left / 10_000
+        score = {"quantity": 2.0, "position": -3, "code": -3, "tax": -3}.get(_kind(item, quantity) or "", 0)
+        score += 2 * (_kind(item, price) == "price") + (price.mark is not None) - (quantity.mark is not None)
+        score += 0.5 * (price.decimals > quantity.decimals) + 0.3 * (quantity.left < price.left)
+        return score - 1.5 * (product.factor != ONE) + quantity.left / 10_000
 
-    for reading in (numbers, *regrouped([number for number in numbers if number is not item.amount])):
+    for reading in chain([numbers], regrouped([number for number in numbers if number is not item.amount])):
         if best := max(products(reading, item.amount), key=plausibility, default=None):
             return best
     return None
 
 
-Reading = tuple[Decimal | None, Decimal | None, Decimal | None, str]
-
-
-def _from_product(item: Item, product: Product) -> Reading:
-    """The unit price is for one unit, after any discount on the line."""
-    quantity, price = product.quantity.value, product.price.value
+def _from_product(item: Item, product: Product) -> Pricing:
+    quantity, price, amount = product.quantity.value, product.price.value, item.amount.value
     reason = "Quantity times price gives it"
     if product.factor > ONE:  # tax was added to the amount
-        return quantity, price, abs(quantity * price).copy_sign(item.amount.value).quantize(item.amount.value), reason
-    if product.factor < ONE:
-        price = _tidy((price * product.factor).quantize(PRICE_STEP))
-    return quantity, price, None, reason
+        return Pricing(quantity, price, (quantity * price).copy_sign(amount).quantize(CENT), reason)
+    return Pricing(quantity, _tidied(price * product.factor) if product.factor < ONE else price, None, reason)
 
 
-def _from_headings(item: Item, numbers: Sequence[Number]) -> Reading:
+def _from_headings(item: Item, numbers: Sequence[Number]) -> Pricing:
     by_kind = {_kind(item, number): number for number in numbers if number is not item.amount}
-    quantity, price = by_kind.get("quantity"), by_kind.get("price")
+    printed_quantity, printed_price = by_kind.get("quantity"), by_kind.get("price")
+    if printed_price and printed_price.is_percent:
+        return Pricing()
+    quantity, price = (number.value if number else None for number in (printed_quantity, printed_price))
     amount = item.amount.value
-    if price and price.is_percent:
-        return None, None, None, "In the column of amounts"
-    if (
-        quantity
-        and quantity.value
-        and price
-        and "discount" in by_kind
-        and abs(amount) < abs(quantity.value * price.value)
-    ):
-        return quantity.value, _tidy((amount / quantity.value).quantize(PRICE_STEP)), None, "In the column of amounts"
-    is_legible = quantity is not None and quantity.cell.line.confidence >= SURE_CONFIDENCE
-    if price and price.value and amount and not is_legible and (amount / price.value) % 1 == 0:
-        return (
-            Decimal(int(amount / price.value)),
-            price.value,
-            None,
-            "The quantity is derived from the amount and the price",
+    if quantity and price and "discount" in by_kind and abs(amount) < abs(quantity * price):
+        return Pricing(quantity, _tidied(amount / quantity))
+    is_legible = printed_quantity is not None and printed_quantity.cell.line.confidence >= SURE_CONFIDENCE
+    if price and amount and not is_legible and (amount / price) % 1 == 0:
+        return Pricing(
+            Decimal(int(amount / price)), price, None, "The quantity is derived from the amount and the price"
         )
-    return quantity.value if quantity else None, price.value if price else None, None, "In the column of amounts"
+    return Pricing(quantity, price)
 
 
-def _tidy(price: Decimal) -> Decimal:
-    cents = price.quantize(Decimal("0.01"))
-    return cents if cents == price else price.normalize()
+def _tidied(price: Decimal) -> Decimal:
+    price = price.quantize(PRICE_STEP)
+    return price.quantize(CENT) if price % CENT == 0 else price.normalize()

@@ -42,7 +42,7 @@ def find_parties(sheet: Sheet, table_rows: set[int], company: Buyer) -> Parties:
     letterhead = [best.cell, *lines_under(sheet, best.cell)] if best else []
     country = likeliest_country(cell.text for cell in letterhead)
     return Parties(
-        supplier=best and Found(best.name, best.cell.evidence(best.reason), _doubt(best, others[1:])),
+        supplier=Found(best.name, best.cell.evidence(best.reason), _doubt(best, others[1:])) if best else None,
         buyer_cells=buyer_cells,
         supplier_country=country or likeliest_country(cell.text for cell in outside if cell not in buyer_cells),
         buyer_country=likeliest_country(cell.text for cell in buyer_cells),

@@ -21,6 +21,7 @@ COPY_SHARE = 0.8
 class Opening:
     """What a page says of the document that it belongs to."""
 
+    page: Page
     number: str | None
     type: str | None
     page_number: int | None
@@ -29,20 +30,19 @@ class Opening:
     texts: frozenset[str]
 
 
-def split_pages(pages: Sequence[Page]) -> list[list[Page]]:
+def split_pages(pages: Sequence[Page]) -> list[Sheet]:
     """A later page that shows a specimen bill belongs to no part."""
     if len(pages) == 1:
-        return [list(pages)]
-    groups: list[list[tuple[Page, Opening]]] = []
-    for page in pages:
-        sheet = Sheet([page])
+        return [Sheet(pages)]
+    groups: list[list[Opening]] = []
+    for sheet in (Sheet([page]) for page in pages):
         if groups and any(cell.label_share > 0.9 for cell, _ in sheet.labelled("specimen")):
             continue
         opening = _opening(sheet)
-        if not groups or _starts_anew(opening, [earlier for _, earlier in groups[-1]]):
+        if not groups or _starts_anew(opening, groups[-1]):
             groups.append([])
-        groups[-1].append((page, opening))
-    return [[page for page, _ in group] for group in groups]
+        groups[-1].append(opening)
+    return [Sheet([opening.page for opening in group]) for group in groups]
 
 
 def _opening(sheet: Sheet) -> Opening:
@@ -52,6 +52,7 @@ def _opening(sheet: Sheet) -> Opening:
     printed = (PAGE_NUMBER.search(row.text) for row in sheet.rows)
     totals = sheet.labelled("gross", "total", "due")
     return Opening(
+        page=sheet.pages[0],
         number=squeezed(numbers[0].value) if numbers else None,
         type=kind,
         page_number=next((int(found[1]) for found in printed if found), None),

@@ -82,12 +82,14 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -
         return 3
     if concept == "number":
         is_house_number = place.cell.text[code.end :].strip(" ,.").istitle()
-        return -4 if is_house_number else 1.5 if _is_in_heading(sheet, cell) else -0.5
+        is_position = place.cost >= 1 and len(code.text) < 3
+        return -4 if is_house_number or is_position else 1.5 if _is_in_heading(sheet, cell) else -0.5
     if concept in TITLES and place.cell is not cell:
-        is_bare = len(code.text) > 2 and not has_words_after(place.cell, code)
+        is_bare = len(code.text) > 2 and code.start < 3 and not has_words_after(place.cell, code)
         return -1.5 if is_bare and not PHONE_OR_POSTCODE.fullmatch(code.text) else -6
     is_listed = concept in TITLES and any(number.is_money for number in row.numbers)
-    return -2 if is_listed else 0
+    is_wordy = concept in TITLES and re.search(r"[a-z]{4}", code.text)  # run together with the words before it
+    return -7 if is_wordy else -2 if is_listed else 0
 
 
 def _is_in_heading(sheet: Sheet, cell: Cell) -> bool:

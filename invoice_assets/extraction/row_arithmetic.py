@@ -22,64 +22,61 @@ class Product:
     price: Number
     factor: Decimal = ONE
     """What else the amount was multiplied by: a discount, a tax, or a price per hundred."""
-    modifier: Number | None = None
 
 
 def standing_numbers(row: Row, header: Header | None) -> list[Number]:
     """Those in columns of their own, as opposed to the sizes and counts inside a description."""
-    numbers = []
-    for cell in row.cells:
-        for number in cell.numbers:
-            heading = header.over(number.left, number.right) if header else None
-            is_worded = heading is not None and heading.kind in ("description", "item", "code", "position")
-            is_under = heading is not None and overlap(heading.left, heading.right, number.left, number.right) > 0
-            if cell.letters > MOST_UNIT_LETTERS and "@" in cell.text:
-                continue
-            if cell.letters <= MOST_UNIT_LETTERS and count_letters(cell.text[: number.start]) <= 4:
-                if not (is_worded and (is_under or cell.letters > 4)):
-                    numbers.append(number)
-            elif (is_under and not is_worded and count_letters(cell.text[number.end :]) <= 4) or (
-                header is None and number.is_money and count_letters(cell.text[number.end :]) <= 2
-            ):
-                numbers.append(number)
-    return numbers
+    return [number for number in row.numbers if _stands(number, header)]
 
 
-def multiplies(numbers: Sequence[Number], amount: Number | None = None) -> bool:
-    if len(numbers) < 3:
+def _stands(number: Number, header: Header | None) -> bool:
+    cell = number.cell
+    is_bare = cell.letters <= MOST_UNIT_LETTERS and count_letters(cell.text[: number.start]) <= 4
+    if not is_bare and "@" in cell.text:
         return False
-    amounts = [amount] if amount else [number for number in numbers[:1:-1] if not number.is_percent]
+    if header is None:
+        return is_bare or (number.is_money and count_letters(cell.text[number.end :]) <= 2)
+    heading = header.over(number.left, number.right)
+    is_under = overlap(heading.left, heading.right, number.left, number.right) > 0
+    if heading.kind in ("description", "item", "code", "position"):
+        return is_bare and not is_under and cell.letters <= 4
+    return is_bare or (is_under and count_letters(cell.text[number.end :]) <= 4)
+
+
+def multiplies(numbers: Sequence[Number]) -> bool:
+    amounts = [number for number in numbers[:1:-1] if not number.is_percent]
     if any(number.decimals == 2 for number in numbers):  # then one times nine is nine by chance
         amounts = [number for number in amounts if number.is_money or number.value > 99]
-    return any(next(products(numbers, candidate), None) for candidate in amounts)
+    return any(next(products(numbers, amount), None) for amount in amounts)
 
 
 def products(numbers: Sequence[Number], amount: Number) -> Iterator[Product]:
     """Each way in which two of the numbers give the amount, the plainest first."""
-    others = [number for number in numbers if number is not amount and number.value][-MOST_NUMBERS:]
-    pairs = [(q, p) for q, p in permutations(others, 2) if not q.is_percent and p.left < amount.left]
     if not amount.value:
         return
+    others = [number for number in numbers if number is not amount and number.value][-MOST_NUMBERS:]
+    factors = [number for number in others if not number.is_percent]
+    pairs = [(quantity, price) for quantity, price in permutations(factors, 2) if price.left < amount.left]
+    yield from (Product(quantity, price) for quantity, price in pairs if _gives(quantity, price, ONE, amount))
     for quantity, price in pairs:
-        if price.is_percent:
+        for factor in _further_factors(quantity, price, others, amount) if price.decimals or price.mark else ():
+            if factor > 0 and _gives(quantity, price, factor, amount):
+                yield Product(quantity, price, factor)
+
+
+def _further_factors(quantity: Number, price: Number, others: Sequence[Number], amount: Number) -> Iterator[Decimal]:
+    """Another number in the row may be a discount or a tax, as a rate or as an amount."""
+    full = abs(quantity.value * price.value)
+    for other in others:
+        if other is quantity or other is price or other.left < min(quantity.left, price.left):
             continue
-        if _gives(quantity, price, ONE, amount):
-            yield Product(quantity, price)
-    pairs = [(quantity, price) for quantity, price in pairs if not price.is_percent and (price.decimals or price.mark)]
-    for quantity, price in pairs:
-        full = abs(quantity.value * price.value)
-        for other in others:
-            if other is quantity or other is price or other.left < min(quantity.left, price.left):
-                continue
-            size = abs(other.value)
-            factors = [1 - size / 100, 1 + size / 100] if size < 100 else []
-            factors += [] if other.is_percent else [1 - size / full, 1 + size / full]
-            for factor in factors:
-                if factor > 0 and _gives(quantity, price, factor, amount):
-                    yield Product(quantity, price, factor, other)
-        for unit in PRICE_UNITS:
-            if abs(amount.value) > 1 and amount.decimals <= 2 and _gives(quantity, price, ONE / unit, amount):
-                yield Product(quantity, price, ONE / unit)
+        size = abs(other.value)
+        if size < 100:
+            yield from (1 - size / 100, 1 + size / 100)
+        if not other.is_percent:
+            yield from (1 - size / full, 1 + size / full)
+    if abs(amount.value) > 1 and amount.decimals <= 2:
+        yield from (ONE / unit for unit in PRICE_UNITS)
 
 
 def _gives(quantity: Number, price: Number, factor: Decimal, amount: Number) -> bool:

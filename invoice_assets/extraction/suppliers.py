@@ -106,10 +106,9 @@ def _name(cell: Cell) -> str | None:
     if cell.letters < 2:
         return None
     text = COPYRIGHT.sub("", cell.text)
-    if cell.labels and "/" not in text:
-        last = cell.labels[-1]
-        if last.concepts & TITLES and last.end == len(cell.text) and last.start > 8:
-            text = cell.text[: last.start]  # "Acme Ltd Invoice"
+    if cell.labels and cell.labels[-1].concepts & TITLES and cell.labels[-1].end == len(cell.text):
+        before = cell.text[: next(label.start for label in cell.labels if label.concepts & TITLES)].strip(" /")
+        text = before if " " in before else text  # "Acme Ltd Invoice"
     name = name_in(text)
     if not looks_like_name(name) or is_country(name):
         return None

@@ -38,7 +38,7 @@ class Entry:
 
 
 def find_entries(sheet: Sheet, headers: Sequence[Header]) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     upcoming = list(reversed(headers))
     header = None
     for row in sheet.rows:

@@ -8,6 +8,7 @@ from invoice_assets.extraction.vocabulary import Label
 
 # Where a heading has several concepts, the first of these decides: "Tax amount", "Price each", "Total quantity".
 KINDS = ("discount", "tax", "price", "quantity", "description", "code", "amount", "item", "position", "other")
+MOST_ROWS = 6
 NAMING = frozenset({"description", "item", "code", "quantity", "price"})
 
 
@@ -57,22 +58,23 @@ def _may_head(row: Row) -> bool:
 def _band(sheet: Sheet, row: Row, floor: int) -> list[Row]:
     """Headings that wrap take up the rows just above and below."""
     band = [row]
-    for step in (-1, 1):
-        edge = row
-        while floor < edge.index + step < len(sheet.rows) and len(band) < 6:
-            other = sheet.rows[edge.index + step]
-            is_close = other.page == row.page and abs(other.middle - edge.middle) < 1.7 * row.height
-            is_short = all(len(cell.text) < 22 and not cell.dates for cell in other.cells)
-            is_heading = (
-                any(_kind(cell.labels) and cell.label_share > 0.5 for cell in other.cells)
-                or other.box.left > row.cells[0].box.right + 60
-            )
-            is_heading &= step > 0 or len(other.cells) > 1 or other.box.left > row.cells[0].box.right  # else a title
-            if not (is_close and is_short and is_heading) or any(not number.is_percent for number in other.numbers):
-                break
-            band.append(other)
-            edge = other
-    return sorted(band, key=lambda member: member.index)
+    while band[0].index - 1 > floor and len(band) < MOST_ROWS and _wraps(sheet.rows[band[0].index - 1], band[0], row):
+        band.insert(0, sheet.rows[band[0].index - 1])
+    for below in sheet.rows[row.index + 1 : band[0].index + MOST_ROWS]:
+        if not _wraps(below, band[-1], row):
+            break
+        band.append(below)
+    return band
+
+
+def _wraps(other: Row, neighbour: Row, main: Row) -> bool:
+    is_close = other.page == main.page and abs(other.middle - neighbour.middle) < 1.7 * main.height
+    is_short = all(len(cell.text) < 22 and not cell.dates for cell in other.cells)
+    if not (is_close and is_short) or any(not number.is_percent for number in other.numbers):
+        return False
+    indent = other.box.left - main.cells[0].box.right
+    is_title = other.index < main.index and len(other.cells) == 1 and indent < 0
+    return not is_title and (indent > 60 or any(_kind(cell.labels) and cell.label_share > 0.5 for cell in other.cells))
 
 
 def _kind(labels: tuple[Label, ...]) -> str | None:
@@ -82,7 +84,7 @@ def _kind(labels: tuple[Label, ...]) -> str | None:
         if named and label.concepts & {"including", "excluding", "after", "prices_include_tax"}:
             break
         named |= label.concepts
-    if "price_column" in named and any(label.key.startswith(("totai", "gesamt")) for label in labels):
+    if {"price_column", "total"} <= named:
         return "amount"
     by_amount = "tax" if "tax" in named else "amount" if named & {"gross", "net", "total", "subtotal"} else None
     return next((kind for kind in KINDS if f"{kind}_column" in named), by_amount)

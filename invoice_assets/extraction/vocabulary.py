@@ -22,6 +22,9 @@ SHORTEST_WITH_DIGIT = 5
 SHORTEST_WITH_SLIP = 6
 SHORTEST_WITH_TWO_SLIPS = 12
 
+Token = tuple[int, int, str]
+"""Start, end and key."""
+
 
 class Label(NamedTuple):
     start: int
@@ -91,27 +94,37 @@ def find_labels(text: str, languages: frozenset[str] | None, forgive_slips: bool
     return tuple(labels)
 
 
-def _longest_label(text: str, tokens: list[tuple[int, int, str]], languages: frozenset[str] | None) -> Label | None:
+def _longest_label(text: str, tokens: list[Token], languages: frozenset[str] | None) -> Label | None:
     meanings = vocabulary().meanings
     start, key, longest = tokens[0][0], "", None
+    has_digit = False
     for token_start, end, token_key in tokens:
         key += token_key
-        is_in_word = text[end : end + 1].isalpha() or (text[start:token_start].isalpha() and end - token_start <= 2)
-        if text[token_start].isdigit() and (end - token_start > 2 or not is_in_word):
-            break  # a digit stands for a letter only inside a word
-        if key not in meanings or text[end - 1].isdigit() and len(key) < 7:
-            continue
-        if len(key) < SHORTEST_WITH_DIGIT and any(map(str.isdigit, text[start:end])):
+        if is_digit := text[token_start].isdigit():
+            has_digit = True
+            is_in_word = text[end : end + 1].isalpha() or text[start:token_start].isalpha()
+            if end - token_start > 2 or not is_in_word:
+                break  # a digit stands for a letter only inside a word
+        if key not in meanings or (has_digit and len(key) < SHORTEST_WITH_DIGIT + 2 * is_digit):
             continue
         if concepts := _concepts(key, languages):
-            if longest and all(concept.endswith("_column") for concept in concepts):
-                concepts |= longest.concepts & SUM_CONCEPTS  # "Total amt" heads a column, and is a total too
-            longest = Label(start, end, key, concepts)
+            longest = Label(start, end, key, concepts | _inherited(longest, concepts))
     return longest
 
 
+def _inherited(opening: Label | None, concepts: frozenset[str]) -> frozenset[str]:
+    """What a longer label keeps of the one that it opens with."""
+    if opening is None:
+        return frozenset()
+    if all(concept.endswith("_column") for concept in concepts):
+        return opening.concepts & SUM_CONCEPTS  # "Total amt" heads a column, and is a total too
+    if "other_title" in opening.concepts and "other_title" not in concepts and "invoice_title" not in concepts:
+        return frozenset({"other_title_opening"})  # "Quotation no." may be all the title there is
+    return frozenset()
+
+
 def _longer_slipped_label(
-    text: str, tokens: list[tuple[int, int, str]], exact: Label | None, languages: frozenset[str] | None
+    text: str, tokens: list[Token], exact: Label | None, languages: frozenset[str] | None
 ) -> Label | None:
     """The label that all the words before the first figure or colon spell, but for a misread letter or two."""
     from rapidfuzz import distance, process  # slow to import, and only OCR needs it

@@ -1,0 +1,41 @@
+"""Whether a document's 03/04 is the third of April or the fourth of March."""
+
+import re
+from collections.abc import Sequence
+
+from invoice_assets.extraction.dates import PrintedDate
+from invoice_assets.extraction.layout import Sheet
+
+MONTH_FIRST_COUNTRIES = frozenset({"US", "PH"})
+EITHER_ORDER_COUNTRIES = frozenset({"CA"})
+EITHER_ORDER_CURRENCIES = (None, "USD", "CAD", "PHP")
+
+
+def is_day_first(sheet: Sheet, dates: Sequence[PrintedDate], country: str | None, currency: str | None) -> bool | None:
+    """`dates` are the invoice's and the due date, where it has them. None if nothing says."""
+    unsure = next((printed for printed in dates if printed.is_ambiguous), None)
+    if unsure is None:
+        return None
+    alike = [printed for cell in sheet.cells for printed in cell.dates if printed.separator == unsure.separator]
+    orders = {printed.day_first is not None for printed in alike if not (printed.day_first and printed.month_first)}
+    if len(orders) == 1:
+        return orders.pop()
+    if len(dates) == 2 and (by_terms := _order_by_terms(sheet, *dates)) is not None:
+        return by_terms
+    if country in MONTH_FIRST_COUNTRIES and not sheet.languages:
+        return False
+    if unsure.separator == "." or sheet.languages or (country and country not in EITHER_ORDER_COUNTRIES):
+        return True
+    return None if currency in EITHER_ORDER_CURRENCIES else True
+
+
+def _order_by_terms(sheet: Sheet, issue: PrintedDate, due: PrintedDate) -> bool | None:
+    """The order in which the days between the dates are those of the payment terms, or at least not negative."""
+    if not (issue.day_first and issue.month_first and due.day_first and due.month_first):
+        return None
+    days = {True: (due.day_first - issue.day_first).days, False: (due.month_first - issue.month_first).days}
+    terms = {int(n) for cell, _ in sheet.labelled("terms") for n in re.findall(r"(?<!\d)\d{1,3}(?!\d)", cell.text)}
+    for fitting in ([order for order in days if days[order] in terms], [order for order in days if days[order] >= 0]):
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
