@@ -20,7 +20,7 @@ def read_figures(terms: Terms, subject: Subject, default: str, has_groups: bool)
         if not has_groups and not terms.all("share") and subject in ("invoices", "documents"):
             raise Refusal("The question does not say what to work out, such as a total, an average or a count.")
         terms.take(ROWS)
-        return (_figure(default, None, subject, []),)
+        return tuple(_figure(aggregate, None, subject, []) for aggregate in default.split())
     figures: list[Figure] = []
     aggregate = None
     shared = _measure(clauses[-1])
@@ -88,14 +88,6 @@ def _figures(
     elif measure == "gross_less_tax" and subject == "invoices":
         # People mean either, and they differ by any shipping that is outside the subtotal.
         return [_figure(aggregate or "sum", each, subject, clause) for each in ("gross_less_tax", "net")]
-    elif (
-        [word.kind for word in clause] == ["aggregate", "dimension"]
-        and aggregate == "sum"
-        and clause[1].is_plural
-        and not clause[1].lead
-    ):
-        # "Total invoices" is a count to some people and an amount to others.
-        return [_figure(each, None, subject, clause) for each in ("sum", "count")]
     return [_figure(aggregate or "sum", measure, subject, clause)]
 
 
@@ -104,6 +96,8 @@ def _figure(aggregate: Any, measure: Any, subject: Subject, clause: list[Term]) 
         counted = {word.value for word in clause if word.kind == "count"} - {""}
         if len(counted) > 1:
             raise unplaced(*clause)
+        if subject == "lines" and clause and not counted:
+            raise Refusal("Say whether to count units, invoices or lines.")
         noun: Any = min(counted, default="invoice" if subject == "lines" else ROW_NAMES[subject])
         return Figure("count", "document" if subject == "documents" and noun == "invoice" else noun)
     if subject == "lines" and measure == "gross_less_tax":

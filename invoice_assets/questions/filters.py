@@ -3,21 +3,25 @@
 from dataclasses import replace
 from datetime import date
 
+from invoice_assets.model.holds import HOLD_CODES
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.query import Choice, Filter, Period
+from invoice_assets.questions.tagging import REASONS
 from invoice_assets.questions.terms import Term, Terms, unplaced
 from invoice_assets.questions.thresholds import is_present
 
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD")
 FIELDS = {"supplier": "supplier", "item": "item", "invoice_id": "invoice", "order_id": "order"}
 CHARGES = "measure:tax|measure:shipping|measure:discount"
+FAULT_WORDS = f"aggregate:sum|arithmetic|price|dimension:line|measure:net|{CHARGES}|between|and"
 # Counted unless a question leaves them out, so "including" them changes nothing.
 COUNTED_ANYWAY = "state:held|state:credit_note|state:exported|state:total_mismatch|state:cleared"
 
 
 def read_filters(terms: Terms, catalog: Catalog, today: date) -> None:
     """Leaves terms of kind `filter`, with no conjunction or negation about them."""
+    _read_faults(terms)
     _read_charges(terms)
     _read_states(terms)
     _read_labels(terms)
@@ -45,6 +49,28 @@ def _currency_code(currency: Term, catalog: Catalog) -> str:
     if len(dollars) != 1:
         raise Refusal(f"Give the currency as a code. The invoices are in {', '.join(catalog.currencies) or 'none'}.")
     return dollars[0]
+
+
+def _read_faults(terms: Terms) -> None:
+    """The words around "wrong" or "does not match" say what is at fault."""
+    for fault in terms.all("faulty"):
+        about = []
+        for step in (terms.before, terms.after):
+            word = fault
+            while step(word).fits(FAULT_WORDS) and not (step == terms.before and word.follows("of", "for")):
+                about.append(word := step(word))
+        while about and about[-1].kind == "and":
+            about.pop()
+        if any(word.kind == "price" for word in about):
+            states: tuple[str, ...] = ("price_mismatch",)
+        elif any(word.fits("aggregate:sum|arithmetic") for word in about):
+            states = ("total_mismatch",)
+        elif fault.value == "mismatch" and not about and not terms.before(fault).fits("measure|dimension:order"):
+            states = tuple(code for code in HOLD_CODES if code.endswith("mismatch"))
+        else:
+            continue
+        terms.remove(*about)
+        terms.rewrite("faulty", {fault: _choice("state", states)}.get)
 
 
 def _read_charges(terms: Terms) -> None:
@@ -86,9 +112,13 @@ def _read_states(terms: Terms) -> None:
         return [invoice, _choice("state", ("no_order",), is_negated=True)] if is_had else None
 
     terms.rewrite("by state:held", lambda by, held: [by, replace(held, kind="dimension", value="hold")])
-    terms.rewrite("flagged", lambda _: [] if terms.all("state") else Term("state", "held"))
+    terms.rewrite(
+        "flagged", lambda _: [] if terms.all("state") or "state" in map(field_of, terms) else Term("state", "held")
+    )
     terms.rewrite("state:held state:copy", lambda *_: Term("state", "duplicate_invoice"))
-    terms.rewrite("because state", lambda _, state: state)
+    terms.rewrite(
+        "because|due state", lambda word, state: state if word.kind == "because" or state.follows("to") else None
+    )
     terms.rewrite("dimension:status state", lambda word, state: None if terms.before(word).fits("by|what") else state)
     terms.rewrite("state dimension:status", lambda state, word: None if word.lead else state)
     terms.rewrite(f"including {COUNTED_ANYWAY}", lambda word, _: [] if word.value == "" else None)
@@ -108,7 +138,17 @@ def _read_labels(terms: Terms) -> None:
     terms.rewrite("label|dimension supplier|item|invoice_id|order_id", labelled)
     terms.rewrite("supplier dimension:supplier", lambda name, label: None if label.lead or label.is_plural else name)
     terms.rewrite("dimension:invoice label", lambda invoice, _: invoice)
+    terms.rewrite("supplier dimension:invoice|money:owed", _supplier_as_subject)
     terms.rewrite("by supplier", lambda by, name: name if by.value == "" else None)
+
+
+def _supplier_as_subject(name: Term, verb: Term) -> list[Term] | None:
+    """In "what did Alder bill", the last word is a verb."""
+    if verb.lead or verb.is_plural or name.lead[-1:] not in (("did",), ("does",), ("do",)):
+        return None
+    if verb.kind == "money":
+        raise Refusal(REASONS["receivables"])
+    return [name, replace(verb, kind="money", value="billed")]
 
 
 def _read_spans(terms: Terms, catalog: Catalog, today: date) -> None:
@@ -165,7 +205,8 @@ def _read_negations(terms: Terms) -> None:
         is_qualified = following.kind == "filter" and (
             following is not terms.after(chosen) or noun or not following.lead
         )
-        if is_qualified and negation.value == "except":
+        is_aside = not noun and following is terms.after(chosen) and field_of(following) == "invoice_date"
+        if is_qualified and negation.value == "except" and not is_aside:
             raise Refusal(f'It is not clear whether "{negation.text}" also covers "{following.text}". Put it last.')
         if following.fits("and") and terms.after(following).kind == "filter" and not following.fits("and:comma"):
             raise Refusal(f'It is not clear whether "{negation.text}" also covers "{terms.after(following).text}".')
@@ -173,18 +214,25 @@ def _read_negations(terms: Terms) -> None:
             replace(chosen, value=replace(chosen.value, is_negated=not chosen.value.is_negated), lead=negation.lead)
         ]
 
-    terms.rewrite(
-        "filter dimension:invoice? excluded", lambda chosen, _, word: [Term("not", "except", word.text), chosen]
-    )
+    terms.rewrite("filter dimension:invoice? excluded", lambda chosen, _, word: [_except(word), chosen])
     terms.rewrite("but not", lambda _, negation: negation)
     terms.rewrite(
-        "dimension:supplier but filter", lambda noun, but, name: [noun, Term("not", "except", but.text), name]
+        "leave filter faulty", lambda word, chosen, out: [_except(word), chosen] if out.text == "out" else None
     )
+    terms.rewrite("but", lambda but: _except(but) if _follows_all(terms, but) else None)
     terms.rewrite(
         "not including|bought|money:billed filter",
         lambda negation, verb, chosen: None if terms.all("dimension:supplier") else [negation, chosen],
     )
     terms.rewrite("not dimension:invoice? filter", negated)
+
+
+def _except(word: Term) -> Term:
+    return replace(word, kind="not", value="except")
+
+
+def _follows_all(terms: Terms, but: Term) -> bool:
+    return but.follows("all", "any", "everyone", "everybody") or terms.before(but).fits("dimension:supplier")
 
 
 def _check_conjunctions(terms: Terms) -> None:
@@ -195,7 +243,10 @@ def _check_conjunctions(terms: Terms) -> None:
             raise unplaced(link)
         if field_of(before) == field_of(after) == "state" and not (before.value.is_negated or after.value.is_negated):
             raise Refusal(f'Say "{before.text} or {after.text}" for either, or ask about each.')
-        if after.kind == "filter" and (before.kind == "filter" or link.kind == "but"):
+        if after.kind != "filter":
+            continue
+        is_narrowing = after.value.is_negated or not isinstance(after.value, Choice)
+        if is_narrowing if link.kind == "but" else before.kind == "filter":
             terms.remove(link)
     seen: dict[str | None, Term] = {}
     for term in terms.all("filter"):

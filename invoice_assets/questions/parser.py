@@ -24,6 +24,8 @@ HARMLESS = "what|which|end|and:comma|bought|together|distinct|per|containing"
 def parse(terms: Terms, catalog: Catalog, today: date) -> Query:
     read_numbers(terms)
     read_periods(terms, today, catalog.days["invoice_date"])
+    if not catalog.has_orders:
+        terms.rewrite("by:per dimension:order", lambda per, noun: [per, replace(noun, value="invoice")])
     read_thresholds(terms)
     read_filters(terms, catalog, today)
     read_beside_filters(terms)
@@ -159,14 +161,26 @@ class _Composer:
             query = replace(query, overall="average")
         elif self.subject == "invoices" and "invoice" in self.groups:
             self.groups.remove("invoice")
-        default = "sum" if having or self.subject == "orders" or (self.subject == "lines" and not head) else "count"
+        default = "sum" if having else self._unnamed_aggregates(head)
         figures = read_figures(terms, self.subject, default, has_groups=bool(self.groups))
         return replace(query, figures=figures, groups=tuple(self.groups))
+
+    def _unnamed_aggregates(self, head: Term | None) -> str:
+        """For a question that names no figure, such as "who are our suppliers" or "invoices by month"."""
+        terms = self.terms
+        if self.subject == "orders":
+            return "sum"
+        if self.subject == "documents" or {"hold", "status"} & {*self.groups} or "state" in self.fields:
+            return "count"
+        if terms.all(ROWS):
+            return "count" if head or terms.all("per|share") else "sum count"
+        return "count" if head and not terms.all("sort|split|share") else "sum"
 
     def _is_list(self) -> bool:
         terms = self.terms
         if terms.all("count|having|share|aggregate:average|aggregate:median|aggregate:min|aggregate:max"):
             return False
+        is_totalled = any(not (word.is_plural or word.follows("with", "their")) for word in terms.all("aggregate:sum"))
         if self.groups:
             return self.groups == ["invoice"] and self.subject == "invoices"
         rows = terms.all(ROWS)
@@ -177,7 +191,7 @@ class _Composer:
             if not term.fits("money:billed|measure:due_date|measure:invoice_date")
         ]
         is_one_invoice = any(len(term.value.values) == 1 for term in self._chosen("invoice"))
-        if is_asked_for or is_one_invoice or (rows and terms.all("sort|by:each")):
+        if (is_asked_for and not is_totalled) or is_one_invoice or (rows and terms.all("sort|by:each")):
             return True
         return (
             not has_figure
@@ -201,6 +215,8 @@ class _Composer:
 
     def _listed(self, query: Query, *first: Any) -> Query:
         measures = [term.value for term in self.terms.take("measure")]
+        if self.terms.all("when") and self.terms.all("due"):
+            measures.append("due_date")
         if paid := self.terms.all("money:paid|due"):
             if not (
                 measures
@@ -287,7 +303,11 @@ class _Composer:
         ):
             return None
         if not head:
-            is_asked_for = terms.before(noun).fits("which|number|ordinal") or terms.all("number|ordinal|when")
+            is_asked_for = (
+                (not self.groups and not terms.earlier(noun, "extreme|money|measure"))
+                or terms.before(noun).fits("which|number|ordinal")
+                or terms.all("number|ordinal|when")
+            )
             return (
                 noun
                 if is_asked_for
@@ -298,6 +318,8 @@ class _Composer:
         if terms.after(extreme) is not noun and not (
             terms.after(extreme).fits("number|measure") and terms.after(terms.after(extreme)) is noun
         ):
+            return None
+        if is_amount and following.kind == "aggregate":
             return None
         if is_amount:
             raise Refusal(

@@ -84,6 +84,9 @@ def _read_years(terms: Terms, days: list[date]) -> None:
         return None if before.fits("compare") else Term("year", int(number.value))
 
     terms.rewrite("number", year)
+    terms.rewrite(
+        "q|half number", lambda part, number: None if number.lead else _nth_part(number, 3 if part.kind == "q" else 6)
+    )
     terms.rewrite("date", lambda text: _span(read_date(text.value), read_date(text.value)))
     terms.rewrite("year number", lambda year, month: _numeric_month(year, month, month))
     terms.rewrite("number year", lambda month, year: _numeric_month(year, month, year))
@@ -94,10 +97,18 @@ def _numeric_month(year: Term, month: Term, second: Term) -> Term | None:
     return Term("span", months_span(year.value, _whole(month), 1)) if is_month else None
 
 
-def _read_parts_of_years(terms: Terms, days: list[date]) -> None:
-    def nth(number: Term, months: int) -> Term | None:
-        return _undated((int(number.value) - 1) * months + 1, months) if 1 <= number.value <= 12 / months else None
+def _nth_part(number: Term, months: int) -> Term | None:
+    return _undated((int(number.value) - 1) * months + 1, months) if 1 <= number.value <= 12 / months else None
 
+
+def _first_day(day: Term, link: Term | None, last: Term) -> list[Term] | None:
+    """As in "1 to 15 March"."""
+    if not last.value.day or day.value >= last.value.day or not (link or last.follows(*RANGE_WORDS)):
+        return None
+    return [replace(day, kind="undated", value=replace(last.value, day=_whole(day))), *filter(None, (link, last))]
+
+
+def _read_parts_of_years(terms: Terms, days: list[date]) -> None:
     def day_of(month: Term, number: Term) -> Term | None:
         is_beside = set(max(month, number, key=lambda term: term.position).lead) <= {"of", "the"}
         return _undated(int(month.value), day=_whole(number)) if is_beside and number.value <= 31 else None
@@ -114,13 +125,13 @@ def _read_parts_of_years(terms: Terms, days: list[date]) -> None:
             return None
         return [replace(end, kind="undated", value=Undated(1 if end.kind == "ordinal" else 13 - months, months)), year]
 
-    terms.rewrite("q|dimension:quarter number", lambda _, number: None if number.lead else nth(number, 3))
-    terms.rewrite("ordinal dimension:quarter", lambda number, _: nth(number, 3))
-    terms.rewrite("half number", lambda _, number: nth(number, 6))
-    terms.rewrite("ordinal half", lambda number, _: nth(number, 6))
+    terms.rewrite("dimension:quarter number", lambda _, number: None if number.lead else _nth_part(number, 3))
+    terms.rewrite("ordinal dimension:quarter", lambda number, _: _nth_part(number, 3))
+    terms.rewrite("ordinal half", lambda number, _: _nth_part(number, 6))
     terms.rewrite("ordinal|relative:last number? dimension:month|dimension:quarter year", ends_of_year)
     terms.rewrite("number|ordinal month", lambda day, month: None if _is_limit(terms, day) else day_of(month, day))
     terms.rewrite("month number|ordinal", day_after)
+    terms.rewrite("number|ordinal and|edge:until? undated", _first_day)
     terms.rewrite("month", lambda month: _undated(int(month.value)))
     terms.rewrite(f"{UNIT} undated|year", lambda unit, time: time if _names_its_unit(terms, unit, time) else None)
 

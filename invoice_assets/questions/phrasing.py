@@ -14,7 +14,9 @@ def read_beside_filters(terms: Terms) -> None:
     """What depends on the filter next to it, before the filters are taken out."""
 
     def counted(word: Term, chosen: Term) -> list[Term] | None:
-        if chosen.lead not in ((), ("of",)) or terms.after(chosen).fits("dimension|measure|money"):
+        if chosen.lead not in ((), ("of",)) or (
+            terms.after(chosen).fits("dimension|measure|money") and not terms.after(chosen).lead
+        ):
             return None
         if field_of(chosen) == "item":
             return [*([] if word.kind == "count" else [word]), replace(word, kind="measure", value="quantity"), chosen]
@@ -44,12 +46,31 @@ def read_beside_filters(terms: Terms) -> None:
     )
     terms.rewrite("dimension:invoice including? filter", containing)
     terms.rewrite("filter money", what_it_costs)
+    terms.rewrite("what filter? dimension", _what_as_which)
+    terms.rewrite("what dimension:invoice? filter end", _what_is_on_it)
+    terms.rewrite("aggregate:sum dimension:invoice", lambda total, noun: _total_invoices(terms, total, noun))
     terms.rewrite(
         "by:per filter",
         lambda per, chosen: (
             [replace(per, kind="measure", value="unit_price"), chosen] if field_of(chosen) == "item" else None
         ),
     )
+
+
+def _what_as_which(what: Term, chosen: Term | None, noun: Term) -> list[Term] | None:
+    return None if (chosen or noun).lead else [replace(what, kind="which"), *filter(None, (chosen, noun))]
+
+
+def _what_is_on_it(what: Term, noun: Term | None, chosen: Term, end: Term) -> list[Term] | None:
+    is_on_invoice = field_of(chosen) == "invoice" and (noun or chosen).follows("on", "in")
+    return [replace(what, kind="dimension", value="line"), chosen, end] if is_on_invoice else None
+
+
+def _total_invoices(terms: Terms, total: Term, noun: Term) -> list[Term] | None:
+    """It is a count to some people and an amount to others, so both are given."""
+    if noun.lead or not noun.is_plural or total.text.lower() != "total" or terms.all("money|measure|count|share"):
+        return None
+    return [total, replace(total, kind="and", value=""), replace(noun, kind="count")]
 
 
 def read_phrasing(terms: Terms, has_items: bool) -> None:
@@ -69,7 +90,7 @@ def _by_date(word: Term, end: str, *rest: Term | None) -> list[Term]:
 
 
 def _read_questions(terms: Terms, has_items: bool) -> None:
-    terms.rewrite("what dimension", lambda what, noun: [replace(what, kind="which"), noun] if not noun.lead else None)
+
     has_noun = any(not terms.before(noun).fits("by") for noun in terms.all("dimension"))
     is_spent_on = terms.all("end")[0].lead[-1:] == ("on",) and terms.all("money")
     is_bought = terms.all("bought") and not terms.all("money|price|aggregate|count")
@@ -116,6 +137,8 @@ def _read_counts(terms: Terms) -> None:
         return Term("count", noun.value) if is_compound and not count.text.lower().startswith("how") else None
 
     terms.rewrite("count aggregate:sum", lambda count, _: count)
+    if terms.all("measure:quantity") and not terms.all("dimension|and"):
+        terms.remove(*(count for count in terms.all("count") if not count.value))
     terms.rewrite("count measure:quantity", lambda count, units: None if count.value else units)
     terms.rewrite(
         "measure:quantity dimension:invoice",
@@ -149,10 +172,12 @@ def _read_groups(terms: Terms) -> None:
 
     def a_month(unit: Term) -> list[Term] | None:
         is_rate = unit.lead[-1:] == ("a",) or terms.before(unit).fits("aggregate:average")
-        return [replace(unit, kind="by", value="per"), unit] if is_rate and not terms.before(unit).fits("by") else None
+        is_free = not (unit.is_plural or terms.before(unit).fits("by"))
+        return [replace(unit, kind="by", value="per"), unit] if is_rate and is_free else None
 
     terms.rewrite(UNIT, a_month)
     terms.rewrite("by by:each", lambda _, each: each)
+    terms.rewrite("by:each dimension:invoice", lambda each, noun: noun if each.text.lower() == "every" else None)
     terms.rewrite("by distinct? dimension", lambda by, _, noun: group(by, noun))
     terms.rewrite(
         "group and dimension",

@@ -14,7 +14,7 @@ from invoice_assets.questions.answer import Answer, Chart, Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.database import Database
 from invoice_assets.questions.parser import parse
-from invoice_assets.questions.query import Query
+from invoice_assets.questions.query import Choice, Query
 from invoice_assets.questions.reading import describe
 from invoice_assets.questions.statement import column_name, compile_query, is_money
 from invoice_assets.questions.tagging import Tagger
@@ -76,7 +76,8 @@ class QuestionService:
         assert settings.model
         name = settings.model.name
         try:
-            answer = self._answer(query_from_model(question, catalog, settings, self._today()), catalog, settings)
+            query = query_from_model(question, catalog, settings.model, settings.seconds, self._today())
+            answer = self._answer(query, catalog, settings)
         except Refusal as second:
             raise Refusal(f"{refusal} The model {name} did not help: {second}", refusal.suggestions) from second
         return replace(answer, model=name, reading=f"Read by the model {name}, so check it: {answer.reading}")
@@ -101,7 +102,9 @@ def _row_of_zeros(query: Query, columns: tuple[str, ...], catalog: Catalog) -> l
     is_total = query.figures and all(figure.aggregate in ("sum", "count") for figure in query.figures)
     if not is_total or query.groups or query.share_of:
         return []
-    currency = catalog.currencies[0] if len(catalog.currencies) == 1 else None
+    chosen = [each for each in query.filters if isinstance(each, Choice) and each.field == "currency"]
+    currencies = chosen[0].values if chosen and not chosen[0].is_negated else catalog.currencies
+    currency = currencies[0] if len(currencies) == 1 else None
     return [dict.fromkeys(columns, 0) | {"currency": currency}]
 
 

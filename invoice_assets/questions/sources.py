@@ -158,6 +158,8 @@ class Source:
                 spellings = [spelling for name in choice.values for spelling in self._catalog.spellings[name]]
                 return _is_any("supplier_name", spellings)
             case "currency", _:
+                if absent := sorted({*choice.values} - {*self._catalog.currencies}):
+                    raise Refusal(f"Nothing here is in {absent[0]}, and currencies are never converted.")
                 return _is_any("currency", choice.values)
             case "order", "orders":
                 return _is_any("po_id", choice.values)

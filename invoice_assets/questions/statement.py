@@ -49,6 +49,8 @@ class _Builder:
         self._figures = query.figures or tuple(Figure("sum", measure) for measure in query.listed)
         if not self._figures:
             raise Refusal("The question does not say what to work out.")
+        if query.figures and query.listed or not query.figures and (query.groups or query.having or query.share_of):
+            raise Refusal("A list cannot also be grouped.")
         self._names = [column_name(figure) for figure in query.figures] or list(query.listed)
         self.money_columns = [name for name, figure in zip(self._names, self._figures, strict=True) if is_money(figure)]
         self._key = self._names[0]
@@ -76,8 +78,8 @@ class _Builder:
             part = self._aggregated(query.figures[0], self._source.condition(query.share_of))
             whole = figures[self._key]
             figures = {
-                "share_pct": _percentage(f"coalesce({part}, 0)", whole),
-                self._key: f"coalesce({part}, 0)",
+                "share_pct": _percentage(part, whole),
+                self._key: part,
                 "out_of": whole,
             }
             self.money_columns += ["out_of"] * len(self._currency)
@@ -99,7 +101,7 @@ class _Builder:
             "average": f"sum({value}) / nullif(count({value}), 0)",
             "median": f"CAST(median({value}) AS DECIMAL(26, 7))",
         }
-        result = special.get(figure.aggregate, f"{figure.aggregate}({value})")
+        result = (special | {"sum": f"coalesce(sum({value}), 0)"}).get(figure.aggregate, f"{figure.aggregate}({value})")
         if is_money(figure):
             return self._source.rounded(result) if figure.aggregate in special or figure.of == "unit_price" else result
         return f"round({result}, 2)" if figure.aggregate in special else result

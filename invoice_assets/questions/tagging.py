@@ -9,14 +9,14 @@ from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.mentions import Mention, find_mention, is_ordinary, with_legal_form
 from invoice_assets.questions.terms import Term, Terms
 from invoice_assets.questions.vocabulary import vocabulary
-from invoice_assets.questions.words import split_words
+from invoice_assets.questions.words import Word, split_words
 
 MAX_CHARACTERS = 500
 MAX_ITEMS = 500
 MAX_SUGGESTIONS = 4
 REASONS = {
     "payments": "Payments are not recorded here. Ask what is cleared, exported, held or overdue.",
-    "approval": "Approvals are not recorded here. Ask what is cleared, released or exported.",
+    "approval": "People and approvals are not known to questions. Ask what is cleared, released or exported.",
     "fiscal": "Only calendar periods are known. Give the first and last months.",
     "future": "Only invoices that have arrived are known: there are no budgets or forecasts.",
     "conversion": "Currencies are never converted. Each has its own row.",
@@ -40,7 +40,7 @@ class Tagger:
             raise Refusal(f"The question is longer than {MAX_CHARACTERS} characters.")
         self._question = question
         self._catalog = catalog
-        self._spans = split_words(question)
+        self._spans = _without_inner_hyphens(split_words(question))
         self._typed = [word.text for word in self._spans]
         self._words = [self._respelt(word) for word in self._typed]
         self._terms: list[Term] = []
@@ -174,3 +174,16 @@ class Tagger:
 
     def _text(self, at: int, length: int) -> str:
         return self._question[self._spans[at].start : self._spans[at + length - 1].end]
+
+
+def _without_inner_hyphens(words: list[Word]) -> list[Word]:
+    """Pre-tax is pre tax, but the hyphen of Jan-Mar makes a range."""
+    inner = {
+        hyphen
+        for before, hyphen, after in zip(words, words[1:], words[2:], strict=False)
+        if hyphen.text == "-"
+        and (before.text + after.text).isalpha()
+        and after.start - before.end == 1
+        and not (vocabulary().meaning(before.text) or "").startswith("month")
+    }
+    return [word for word in words if word not in inner]

@@ -41,6 +41,12 @@ def read_thresholds(terms: Terms) -> None:
 
     terms.rewrite(f"between {QUANTITY} and? {QUANTITY}", lambda _, low, __, high: _between(low, high))
     terms.rewrite(f"{QUANTITY} {QUANTITY}", from_to)
+    terms.rewrite(
+        "dimension:invoice extreme:high amount",
+        lambda noun, top, amount: (
+            [noun, replace(top, kind="compare", value=">"), amount] if top.text.lower().startswith("top") else None
+        ),
+    )
     terms.rewrite(f"edge:until {QUANTITY}", lambda _, number: Term("limit", Bound("<=", number.value)))
     terms.rewrite(f"compare {QUANTITY}", lambda compare, number: Term("limit", Bound(compare.value, number.value)))
     terms.rewrite(f"{QUANTITY} bound", lambda number, bound: Term("limit", Bound(bound.value, number.value)))

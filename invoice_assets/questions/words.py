@@ -65,5 +65,6 @@ def is_name_slip(typed: str, meant: str) -> bool:
     """Names are few and unlike each other, so more is forgiven."""
     if typed[0] != meant[0] or not (typed.isalpha() and meant.isalpha()):
         return False
-    allowed = 2 if len(meant) > LONG_WORD + 1 else 1 if max(len(typed), len(meant)) >= 5 else 0
+    is_long = len(meant) > LONG_WORD + 1 or (len(meant) >= LONG_WORD and typed[:4] == meant[:4])
+    allowed = 2 if is_long else 1 if max(len(typed), len(meant)) >= 5 else 0
     return OSA.distance(typed, meant) <= allowed or is_slip(typed, meant)
