@@ -84,8 +84,9 @@ def captioned_runs(sheet: Sheet, row: Row) -> Iterator[tuple[Caption, list[Numbe
         if words.labels or is_worded:
             is_trailing = number is None and bool(numbers) and numbers[-1].cell is cell and not caption.roles()
             if not is_trailing and _starts_run(words, is_near, caption, numbers):
-                yield caption, numbers
-                caption, numbers = Caption(), []
+                opens_next = len(numbers) > 1 and numbers[-1].is_percent and numbers[-1].cell is cell  # "and 19% VAT"
+                yield caption, numbers[:-1] if opens_next else numbers
+                caption, numbers = Caption(), numbers[-1:] if opens_next else []
             caption = Caption(f"{caption.text} {words.text}".strip(), caption.labels + words.labels)
         if number:
             if not caption.text and not numbers and number.start == 0:

@@ -59,17 +59,18 @@ def find_document_type(sheet: Sheet) -> Found[DocumentType]:
         return Found("invoice", evidence, "Nothing on the page calls it an invoice")
     proformas = (title for title in titles if title.concept == "proforma_title" and title.score > CLEAR_TITLE)
     best = next(proformas, titles[0])
-    return Found(best.type, best.cell.evidence("The title"), _doubt(best, titles))
+    return Found(best.type, best.cell.evidence("The title"), _doubt(sheet, best, titles))
 
 
-def _doubt(best: Title, titles: list[Title]) -> str | None:
+def _doubt(sheet: Sheet, best: Title, titles: list[Title]) -> str | None:
     if best.concept == "either_title":
         return f'"{best.cell.text}" may be a credit note or a sale on credit'
     if best.score <= MENTIONED and not best.concept.endswith("_number"):
         return "The page mentions an invoice, but has no such title"
     for title in titles:
         is_rival = title.type != best.type and title.score > max(best.score - 1, CLEAR_TITLE)
-        if is_rival and title.cell.middle < best.cell.middle + HEADING_DEPTH:
+        reach = HEADING_DEPTH if title.cell.height > LARGE * sheet.text_height else HEADING_DEPTH / 3
+        if is_rival and title.cell.middle < best.cell.middle + reach:
             return f'It is headed both "{best.cell.text}" and "{title.cell.text}"'
     return None
 

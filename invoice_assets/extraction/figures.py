@@ -118,7 +118,14 @@ def _figure(
         roles == {"total"} and strays > STRAY_LETTERS
     )
     is_prose |= count_letters(number.cell.text[number.end :]) > PROSE_LETTERS_AFTER
-    return Figure(number, roles, caption.text, row_roles, is_prose, bool(caption.concepts & INCLUSION))
+    return Figure(
+        number,
+        roles,
+        caption.text,
+        row_roles,
+        is_prose,
+        bool(caption.concepts & INCLUSION or "of_which" in number.cell.concepts),
+    )
 
 
 def _find_rate_and_base(figures: Sequence[Figure], rates: list[Number], numbers: list[Number]) -> None:

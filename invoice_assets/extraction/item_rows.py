@@ -180,7 +180,7 @@ def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[lis
             is_new = entry.kind != "sum"
         if entry.kind == "sum":
             is_open, closed_total = not items, total
-        elif amount and entry.kind != "carried" and (is_open or _resumes(sheet, entry, items[0])):
+        elif amount and _may_be_item(entry) and (is_open or _resumes(sheet, entry, items[0])):
             items.append(Item(entry, amount))
             total += amount.value
             is_open = is_new = True
@@ -188,6 +188,11 @@ def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[lis
                 span = (min(span[0], amount.left), amount.right)
     if is_new:
         yield items, total, None
+
+
+def _may_be_item(entry: Entry) -> bool:
+    """A spreadsheet's unused rows show nothing but zeros."""
+    return entry.kind != "carried" and (entry.is_worded or any(number.value for number in entry.numbers))
 
 
 def _settled(entry: Entry, amount: Number | None, first: Entry, sums: tuple[Decimal, ...]) -> Entry:

@@ -1,4 +1,4 @@
-"""Where a label's value may stand: after it, to its right or under it."""
+"""Where a label's value may stand: after it, to its right, under it or over it."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Place(NamedTuple):
     cell: Cell
     start: int
     cost: float
-    """From 0, for the very next words, to about 2 for a loose neighbour."""
+    """From 0, for the very next words, to about 3 for a loose neighbour."""
 
 
 def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
@@ -54,6 +54,8 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
     below = below or _under_heading(sheet, cell, right)
     if below and not is_caption(below) and not _has_own_caption(sheet, below, cell):
         yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), doubt + 1.0)
+    elif is_grid and ":" not in cell.text and (above := _over_caption(sheet, cell)):
+        yield Place(above, 0, doubt + 3.0)
 
 
 def is_caption(cell: Cell) -> bool:
@@ -104,6 +106,14 @@ def _under_heading(sheet: Sheet, cell: Cell, right: Cell | None) -> Cell | None:
         return None
     below = sheet.under(cell, (cell.box.left - cell.height, right.box.left - cell.height))
     return below if below and below.box.right < right.box.left else None
+
+
+def _over_caption(sheet: Sheet, cell: Cell) -> Cell | None:
+    """Some designs set each value over its caption."""
+    above = sheet.over(cell, lines=1)
+    if above is None or any(map(is_caption, sheet.rows[above.row].cells)):
+        return None
+    return None if (higher := sheet.over(above, lines=1.5)) and is_caption(higher) else above
 
 
 def _has_own_caption(sheet: Sheet, value: Cell, caption: Cell) -> bool:

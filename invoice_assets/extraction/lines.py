@@ -97,7 +97,7 @@ def _best_product(item: Item, numbers: Sequence[Number]) -> Product | None:
 
 
 def _from_product(item: Item, product: Product) -> Pricing:
-    quantity, price, amount = product.quantity.value, product.price.value, item.amount.value
+    quantity, price, amount = product.quantity.value * product.periods, product.price.value, item.amount.value
     reason = "Quantity times price gives it"
     if product.factor > ONE:  # tax was added to the amount
         return Pricing(quantity, price, (quantity * price).copy_sign(amount).quantize(CENT), reason)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import permutations
+from itertools import combinations, permutations
 
 from invoice_assets.extraction.geometry import overlap
 from invoice_assets.extraction.layout import Number, Row, count_letters
@@ -22,6 +22,8 @@ class Product:
     price: Number
     factor: Decimal = ONE
     """What else the amount was multiplied by: a discount, a tax, or a price per hundred."""
+    periods: Decimal = ONE
+    """A second count, such as the weeks of a hire."""
 
 
 def standing_numbers(row: Row, header: Header | None) -> list[Number]:
@@ -62,6 +64,9 @@ def products(numbers: Sequence[Number], amount: Number) -> Iterator[Product]:
         for factor in _further_factors(quantity, price, others, amount) if price.decimals or price.mark else ():
             if factor > 0 and _gives(quantity, price, factor, amount):
                 yield Product(quantity, price, factor)
+    for quantity, periods, price in combinations(factors[-4:], 3):
+        if price.is_money and periods.value > 1 and _gives(quantity, price, periods.value, amount):
+            yield Product(quantity, price, periods=periods.value)
 
 
 def _further_factors(quantity: Number, price: Number, others: Sequence[Number], amount: Number) -> Iterator[Decimal]:

@@ -13,6 +13,7 @@ from invoice_assets.model.pages import Line, Page
 from invoice_assets.model.totals import CENT, check_totals
 
 LOOKALIKES = str.maketrans("OoIlL|", "001111")
+CENTS = re.compile(r"\w[.,]\d\d")
 FIGURE = re.compile(r"(?P<mark>.{0,4}?)(?P<digits>[\dOoIlL|][\dOoIlL|., ]*\d)")
 # Each trial reads all the amounts again, so long documents get fewer.
 TRIAL_BUDGET_CELLS = 5_000
@@ -53,9 +54,8 @@ def _with_text(sheet: Sheet, line: Line, text: str) -> Sheet:
 def _other_readings(sheet: Sheet) -> Iterator[tuple[Line, str]]:
     """From the foot of the page upwards, since the totals matter most. A row that multiplies out was read rightly."""
     for row in reversed(sheet.rows):
-        if not any(number.decimals for number in row.numbers) or (
-            multiplies(row.numbers) and all(n.value != 1 for n in row.numbers)
-        ):
+        is_confirmed = multiplies(row.numbers) and all(number.value != 1 for number in row.numbers)
+        if is_confirmed or not CENTS.search(row.text):
             continue
         for cell in reversed(row.cells):
             if cell.is_ocr and (cell.letters < 5 or cell.numbers or len(row.cells) < 3):

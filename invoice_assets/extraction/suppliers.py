@@ -25,6 +25,7 @@ from invoice_assets.extraction.vocabulary import squeezed
 DOMAIN = re.compile(r"(?:@|www\.|https?://(?:www\.)?)((?:[\w-]+\.)+)[a-zA-Z]{2,}")
 BANK = re.compile(r"(?i)bank\b|\bban(?:que|co|ca)\b|sparkasse|amtsgericht")
 COPYRIGHT = re.compile(r"^(?:©|\(c\)|Copyright)[\s©\d-]*")
+ON_BEHALF = re.compile(r"(?i:for(?: and on behalf of)?)[ ,:]+(.+)")
 TITLES = frozenset({"invoice_title", "credit_title", "other_title", "receipt_title", "proforma_title"})
 REGISTRATION = frozenset({"tax_id", "other_number", "bank"})
 # As shares of the page's height.
@@ -60,7 +61,7 @@ class Clue(Enum):
         self.words = words
 
 
-@dataclass
+@dataclass(eq=False)
 class Mention:
     name: str
     cell: Cell
@@ -83,6 +84,8 @@ def supplier_mentions(sheet: Sheet, table_rows: set[int], recipients: Sequence[B
     pages = {sheet.cells[0].page, sheet.cells[-1].page}
     cells = [cell for cell in sheet.cells if cell.page in pages and cell.row not in table_rows and cell not in taken]
     printed = [Mention(name, cell, dict(_clues(sheet, cell, name))) for cell in cells if (name := _name(cell))]
+    _join_wrapped(sheet, printed)
+    printed += _signatories(sheet)
     for concept, clue in (("supplier", Clue.LABELLED), ("payee", Clue.PAYEE)):
         blocks = labelled_blocks(sheet, concept)
         printed += [Mention(name, cell, {clue: 1}) for block in blocks for cell, name in block.names[:1]]
@@ -113,6 +116,34 @@ def _name(cell: Cell) -> str | None:
     if not looks_like_name(name) or is_country(name):
         return None
     return name if has_legal_form(name) or not (cell.dates or (text == cell.text and _is_wording(cell))) else None
+
+
+def _join_wrapped(sheet: Sheet, printed: list[Mention]) -> None:
+    """A name may end on a second line: one as large as the first, or one that could not stand alone."""
+    by_cell = {mention.cell: mention for mention in printed}
+    for first in list(printed):
+        under = lines_under(sheet, first.cell)[:1] if first.name == first.cell.text else []
+        if not under or has_legal_form(first.name) or not has_legal_form(f"{first.name} {under[0].text}"):
+            continue
+        below, second = under[0], by_cell.get(under[0])
+        is_as_large = (
+            first.clues.get(Clue.LARGE, 0) > 0.3 and abs(below.height - first.cell.height) < 0.1 * below.height
+        )
+        is_fragment = first.name.endswith(("&", " and")) or name_key(f"{first.name} {below.text}") == name_key(
+            first.name
+        )
+        if (is_as_large or is_fragment) and not name_key(below.text).startswith(name_key(first.name)):
+            first.name = name_in(f"{first.name} {below.text}")
+            if second and second in printed:
+                printed.remove(second)
+
+
+def _signatories(sheet: Sheet) -> Iterator[Mention]:
+    """As in "For Acme Traders" over "Authorised signatory"."""
+    for signature, _ in sheet.labelled("signatory"):
+        cell = sheet.over(signature, lines=7)
+        if cell and (found := ON_BEHALF.fullmatch(cell.text)) and looks_like_name(name_in(found[1])):
+            yield Mention(name_in(found[1]), cell, {Clue.LABELLED: 1})
 
 
 def _is_wording(cell: Cell) -> bool:

@@ -104,9 +104,12 @@ def _rival(totals: Totals, arithmetic: Arithmetic) -> Figure | None:
 
 
 def _is_part(figure: Figure, totals: Totals) -> bool:
-    """A smaller sum, of a section or of one tax rate, beside a total that arithmetic confirms."""
-    if not totals.adds_up or abs(figure.value) >= totals.gross.value or "due" in figure.roles:
+    """The sum of a section or of one tax rate, beside a total that arithmetic confirms."""
+    if not totals.adds_up or "due" in figure.roles:
         return False
+    net = totals.breakdown.net_figure if totals.breakdown else None
+    if abs(figure.value) >= totals.gross.value:
+        return net is not None and figure.roles == {"total"} and 0 < net.row - figure.row < 4  # before a discount
     return figure.roles == {"total"} or figure.row < totals.gross.row or not figure.row_roles
 
 

@@ -1,0 +1,68 @@
+"""Scans: slips in labels, lost spaces, and digits that the pixels leave open."""
+
+from decimal import Decimal
+
+import pytest
+
+from invoice_assets.model.totals import check_totals
+from tests.typeset import invoice_in
+
+PAGE = """^Tern Ltd                              ^INVOICE
+Leeds LS10 1AB                        Invoice Number:   55102
+                                      Invoice Date:     14 May 2026
+Description                 Qty       Unit Price        Amount
+Spacer                       12           130.00      1,560.00
+Washer                        5             8.00         40.00
+                                      Subtotal        1,600.00
+                                      VAT 20%           320.00
+                                      Grand Total    £1,920.00
+"""
+
+
+def scanned(printed="", misread="", **alternatives):
+    return invoice_in(PAGE.replace(printed, misread) if printed else PAGE, source="ocr", **alternatives)
+
+
+def is_sound(invoice):
+    return not (invoice.doubts or invoice.error or check_totals(invoice).mismatch)
+
+
+@pytest.mark.parametrize(
+    ("printed", "misread"),
+    [
+        ("Invoice Number", "InvoiceNumber "),
+        ("Invoice Number", "lnvoice Numbcr"),
+        ("Grand Total", "GRAND T0TAL"),
+        ("Subtotal", "Subtotai"),
+        ("1,560.00", " 1,56000"),
+        ("1,560.00", " 1,60.00"),
+        ("320.00", "32O.00"),
+    ],
+)
+def test_common_slips_change_nothing(printed, misread):
+    invoice = scanned(printed, misread)
+    assert is_sound(invoice)
+    assert (invoice.invoice_id, invoice.tax, invoice.gross) == ("55102", 320, 1920)
+    assert [line.amount for line in invoice.lines] == [1560, 40]
+
+
+def test_arithmetic_chooses_among_the_readings_of_a_total():
+    invoice = scanned("£1,920.00", "£1,820.00", alternatives={"£1,820.00": ["£1,620.00", "£1,920.00"]})
+    assert is_sound(invoice)
+    assert invoice.gross == 1920
+
+
+def test_a_total_that_no_reading_mends_is_reported_as_printed():
+    invoice = scanned("£1,920.00", "£1,820.00", alternatives={"£1,820.00": ["£1,620.00"]})
+    assert invoice.gross == Decimal("1820.00")
+    assert "1920.00" in check_totals(invoice).mismatch
+
+
+def test_a_number_with_two_readings_is_in_doubt():
+    assert [doubt.field for doubt in scanned(alternatives={"55102": ["55702"]}).doubts] == ["invoice_id"]
+
+
+def test_a_quantity_read_as_a_letter_is_derived_and_says_so():
+    invoice = scanned("Washer                        5", "Washer                        S")
+    assert invoice.lines[1].quantity == 5
+    assert "derived" in invoice.evidence["lines.2"].reason
