@@ -129,7 +129,7 @@ def _with_amounts(invoices: DataFrame) -> DataFrame:
         .withColumns(
             columns(
                 **{f"{name}_minor": minor(name) for name in (*printed, "charges")},
-                net_minor=minor(f"CASE {stated_net} ELSE implied_net END"),
+                net_minor=f"coalesce({minor(f'CASE {stated_net} ELSE implied_net END')}, {minor('gross')})",
             )
         )
     )

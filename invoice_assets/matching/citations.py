@@ -59,7 +59,7 @@ def orders_by_invoice(citations: DataFrame) -> DataFrame:
 
 def tolerated(base_minor: str) -> str:
     """The difference allowed, in minor units: the lesser of the limits that are set."""
-    by_percent = f"CAST(abs({base_minor}) AS DECIMAL(20, 0)) * CAST(tolerance_pct AS DECIMAL(12, 6)) * 0.01"
+    by_percent = f"CAST(abs({base_minor}) AS DECIMAL(20, 0)) * try_cast(tolerance_pct AS DECIMAL(12, 6)) * 0.01"
     return f"coalesce(least(try_cast({by_percent} AS {NUMBER}), try_cast(tolerance_minor AS {NUMBER})), 0)"
 
 

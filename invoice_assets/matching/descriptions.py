@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import pyarrow as pa
@@ -11,12 +14,16 @@ from munkres import Munkres
 from rapidfuzz.distance import OSA
 
 PAIRS = pa.schema([("entry", pa.int64()), ("line", pa.int64()), ("slot", pa.int64())])
-FILLERS = frozenset({"a", "and", "for", "of", "the", "with", "x"})
+FILLERS = frozenset({"and", "for", "of", "the", "with"})
 SAME_CODE, SAME_DESCRIPTION, CODE_IN_DESCRIPTION = 4.0, 3.0, 2.0
 # These only choose among order lines that fit already.
 SAME_PRICE, SAME_QUANTITY = 0.6, 0.05
 SHORTEST_ABBREVIATION = 3
 SHORTEST_WORD_WITH_A_SLIP = 5
+# The time grows as the square and the cube of these. Past them, lines that are only alike stay unpaired, and so held.
+MOST_COMPARISONS = 1_000_000
+LARGEST_ASSIGNMENT = 200
+KEYS = ("code_key", "description_key")
 
 Row = dict[str, Any]
 
@@ -37,7 +44,7 @@ def pair_remainder(rows: pa.Table) -> pa.Table:
     records = rows.to_pylist()
     lines = sorted((row for row in records if row["line"] is not None), key=lambda row: row["line"])
     slots = sorted((row for row in records if row["line"] is None), key=lambda row: (row["po_id"], row["po_line"]))
-    fits = [fit for line in lines for fit in _fits(line, slots)]
+    fits = [fit for line, offered in _offers(lines, slots) for fit in _fits(line, offered)]
     chosen = _one_to_one(fits)
     # An item delivered in two lots is billed on two lines, so an exact fit may be shared.
     for fit in sorted(fits, key=lambda fit: -fit.score):
@@ -60,6 +67,19 @@ def likeness(first: str, second: str) -> float:
     if names == 0 or (names == 1 and len(unused) > len(shorter)):
         return 0.0
     return len(shorter) / len(longer)
+
+
+def _offers(lines: list[Row], slots: list[Row]) -> Iterator[tuple[Row, list[Row]]]:
+    """Each line with the slots to compare it with: all of them or, past the limit, those with an equal key."""
+    if len(lines) * len(slots) <= MOST_COMPARISONS:
+        yield from ((line, slots) for line in lines)
+        return
+    by_key = defaultdict(list)
+    for slot, key in product(slots, KEYS):
+        if slot[key] is not None:
+            by_key[key, slot[key]].append(slot)
+    for line in lines:
+        yield line, next(filter(None, (by_key[key, line[key]] for key in KEYS)), [])[:LARGEST_ASSIGNMENT]
 
 
 def _fits(line: Row, slots: list[Row]) -> list[Fit]:
@@ -95,13 +115,15 @@ def _has_price(line: Row, slot: Row) -> bool:
 
 def _one_to_one(fits: list[Fit]) -> dict[int, int]:
     """The assignment with the highest total score. A line that cannot tell two alike slots apart gets neither."""
-    by_line: dict[int, list[Fit]] = {}
+    by_line = defaultdict(list)
     for fit in fits:
-        by_line.setdefault(fit.line, []).append(fit)
-    favourites = {line: max(found, key=lambda fit: fit.score) for line, found in by_line.items()}
-    chosen = {line: fit.slot for line, fit in favourites.items()}
+        by_line[fit.line].append(fit)
+    chosen = {line: max(found, key=lambda fit: fit.score).slot for line, found in by_line.items()}
     if len(set(chosen.values())) < len(chosen):
-        chosen = _assigned(fits)
+        suitors = Counter(fit.slot for fit in fits)
+        rivals = {fit.line for fit in fits if suitors[fit.slot] > 1}
+        chosen = {line: slot for line, slot in chosen.items() if line not in rivals}
+        chosen |= _assigned([fit for fit in fits if fit.line in rivals])
     scores = {(fit.line, fit.slot): fit.score for fit in fits}
     taken = set(chosen.values())
     return {
@@ -116,6 +138,8 @@ def _one_to_one(fits: list[Fit]) -> dict[int, int]:
 def _assigned(fits: list[Fit]) -> dict[int, int]:
     scores = {(fit.line, fit.slot): fit.score for fit in fits}
     lines, slots = list(dict.fromkeys(fit.line for fit in fits)), list(dict.fromkeys(fit.slot for fit in fits))
+    if max(len(lines), len(slots)) > LARGEST_ASSIGNMENT:
+        return {}
     costs = [[round(1000 * (10 - scores.get((line, slot), 0))) for slot in slots] for line in lines]
     pairs = ((lines[row], slots[column]) for row, column in Munkres().compute(costs))
     return {line: slot for line, slot in pairs if (line, slot) in scores}
@@ -125,7 +149,7 @@ def _assigned(fits: list[Fit]) -> dict[int, int]:
 def _words(text: str) -> tuple[str, ...]:
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     found = re.findall(r"\d+(?:[.,]\d+)?|[^\W\d_]+", plain.casefold())
-    return tuple(word.replace(",", ".") for word in found if word not in FILLERS or word is found[-1])
+    return tuple(word.replace(",", ".") for word in found if word not in FILLERS)
 
 
 def _is_same_word(first: str, second: str) -> bool:

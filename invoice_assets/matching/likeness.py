@@ -138,12 +138,12 @@ def _agreements() -> dict[str, str]:
 
 
 def _suppliers_differ() -> str:
-    """Two entries of the list differ unless their names are alike, as a supplier entered twice has."""
+    """Without tax IDs, two records differ unless alike names or the same lines suggest a supplier entered twice."""
     both_are_records = """(a_is_listed AND b_is_listed)
         OR (NOT a_is_listed AND NOT b_is_listed AND a_supplier_id <> b_supplier_id AND a_source <> 'export')"""
-    by_name = f"NOT (a_is_listed AND coalesce({names_are_alike('a_name_key', 'b_name_key')}, false))"
+    are_alike = f"(a_is_listed AND {names_are_alike('a_name_key', 'b_name_key')}) OR a_lines_digest = b_lines_digest"
     return f"""NOT coalesce(arrays_overlap(a_accounts, b_accounts), false)
-        AND coalesce(a_tax_key <> b_tax_key, ({both_are_records}) AND {by_name})"""
+        AND coalesce(a_tax_key <> b_tax_key, ({both_are_records}) AND NOT coalesce({are_alike}, false))"""
 
 
 def _particulars_differ() -> str:

@@ -20,6 +20,7 @@ RECEIPT_KEY = "xxhash64(upper(ltrim('0', po_id)), '|', ltrim('0', line))"
 def order_lines(orders: DataFrame, receipts: DataFrame | None) -> DataFrame:
     """A line that takes money off, such as a returned deposit, has a negative quantity and a positive price."""
     item = "coalesce(code_key, description_key, xxhash64(po_line))"
+    amount = f"coalesce({product('quantity', 'unit_price')}, gross_amount, net_amount)"
     terms = "description_key, unit_price, quantity < 0, receipt_required"
     return (
         _with_receipts(orders.where("po_id IS NOT NULL"), receipts)
@@ -38,7 +39,7 @@ def order_lines(orders: DataFrame, receipts: DataFrame | None) -> DataFrame:
             *("po_id", "po_line", "supplier_id", "currency", "currency_digits", "item_code", "description"),
             *("code_key", "description_key", "quantity", "unit_price", "received", "is_closed", "receipt_problem"),
             *named(
-                ordered_minor=minor(f"coalesce({product('quantity', 'unit_price')}, gross_amount, net_amount, 0)"),
+                ordered_minor=f"coalesce({minor(amount)}, 0)",
                 needs_receipt="received IS NOT NULL AND coalesce(receipt_required, true) AND quantity > 0",
                 is_gross="po_line IS NULL AND gross_amount IS NOT NULL",
                 is_single="po_line IS NULL AND NOT (billing <=> 'partial')",

@@ -15,9 +15,15 @@ ENTRY_COLUMNS = ("supplier_id", "name", "party", "name_key", "tax_key", "account
 
 
 def names_are_alike(left: str, right: str) -> str:
-    """Of two name keys: one is the start of the other, or a few letters set them apart."""
-    return f"""(startswith({left}, {right}) OR startswith({right}, {left})
-        OR levenshtein({left}, {right}) * 5 <= least(length({left}), length({right})))"""
+    """Of two name keys: one adds a word to the other, or a few letters set them apart.
+
+    Depot 1 and Depot 2, or Depot A and Depot B, are not alike: such an ending is there to tell them apart.
+    """
+    digits = "regexp_replace({}, '[^0-9]', '')".format
+    return f"""({digits(left)} = {digits(right)} AND (
+        (abs(length({left}) - length({right})) > 2 AND (startswith({left}, {right}) OR startswith({right}, {left})))
+        OR (right({left}, 2) = right({right}, 2)
+            AND levenshtein({left}, {right}) * 5 <= least(length({left}), length({right})))))"""
 
 
 def supplier_directory(suppliers: DataFrame, learnt_aliases: DataFrame) -> DataFrame:
@@ -72,7 +78,7 @@ def best_entries(senders: DataFrame, directory: DataFrame) -> DataFrame:
                 # A changed letter often makes another name, as Marlow and Harlow; a lost or doubled one seldom does.
                 by_slip=f"""coalesce(length(name_key) >= {SHORTEST_NAME_WITH_A_SLIP}
                     AND length(name_key) <> length(printed_name_key) AND levenshtein(name_key, printed_name_key) = 1
-                    AND right(name_key, 1) = right(printed_name_key, 1), false)""",
+                    AND {_numerals("name")} = {_numerals("supplier_name")}, false)""",
                 has_other_tax_id=f"coalesce({_tax_ids_conflict('tax_key')}, false)",
             )
         )
@@ -213,6 +219,10 @@ def identified(rows: DataFrame, directory: DataFrame, is_frozen: bool = False) -
         )
     )
     return identities.join(rows, "reference").drop("reference")
+
+
+def _numerals(name: str) -> str:
+    return rf"array_join(regexp_extract_all({name}, '[0-9]+|\\b[IVX]+\\b', 0), ' ')"
 
 
 def _own_keys(tax_key: str, name_key: str) -> str:

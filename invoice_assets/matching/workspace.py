@@ -97,7 +97,7 @@ class Workspace:
 
     def _stored(self, name: str) -> list[str]:
         filesystem, path = locate(folder := self._folder(name))
-        return [folder + PurePosixPath(file).name for file in filesystem.find(path)]
+        return [folder + PurePosixPath(file).name for file in filesystem.find(path) if file.endswith(".parquet")]
 
     def _folder(self, name: str) -> str:
         return f"{self.url.rstrip('/')}/{name}/"

@@ -40,7 +40,7 @@ def are_twins(a, b):
 
 
 def statuses(account):
-    """Credit notes here cite nothing, and so give back whatever is used."""
+    """Credit notes here cite no invoice, so they give back from whatever is used."""
     live = [bill for bill in account.bills if not bill.is_rejected]
     live.sort(
         key=lambda bill: (not bill.is_exported, bill.is_exported and bill.is_credit, bill.arrival, bill.day, bill.name)

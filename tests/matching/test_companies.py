@@ -1,7 +1,7 @@
 """Companies that lack a table, or set tolerances."""
 
 from invoice_assets.model.settings import Settings
-from tests.matching.books import line
+from tests.matching.books import Books, line
 from tests.matching.scenarios import Scenarios
 
 TOLERANCES = {"percent": 2, "amount": 5, "suppliers": {"STRICT": {}, "LOOSE": {"percent": 10}}}
@@ -74,3 +74,7 @@ def test_exceeding_either_tolerance_holds_in_either_direction(case):
     case.books.add("goods_receipts", line="1", quantity=-1, problem="goods_receipts.csv, row 7: no order")
     yield
     case.expect(at_percent="needs_review", amount="match")
+
+
+def test_a_company_with_nothing_in_it_has_empty_tables(spark):
+    assert not any(Books().run(spark).tables.values())

@@ -234,6 +234,17 @@ def test_the_same_number_and_total_from_another_supplier_depends_on_who_that_is(
 
 
 @scenario
+def test_a_supplier_entered_twice_without_a_tax_id_is_told_by_its_name_or_lines(case):
+    names = {"a": "Carter", "twice": "Carter Haulage", "b": "Dealer A", "c": "Dealer B", "d": "Eaves", "e": "Roofers"}
+    for name, listed in names.items():
+        case.books.supplier(listed, listed, po_required=False)
+        lines, total = ([OIL], 120) if name in "de" else ([], 5)
+        case.invoice(name, *lines, gross=total, invoice_id="1", supplier_name=listed, supplier_tax_id=None)
+    yield
+    case.expect(a=CLEAR, twice=POSSIBLE, b=CLEAR, c=CLEAR, d=CLEAR, e=POSSIBLE)
+
+
+@scenario
 def test_an_invoice_sent_again_after_rejection_is_held(case):
     case.invoice("a", OIL, invoice_id="R-1")
     case.reject("a")

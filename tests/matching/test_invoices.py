@@ -98,7 +98,11 @@ def test_a_supplier_without_a_clear_margin_is_unknown(case):
     )
     case.books.supplier("TWIN-UK", "Twinning Ltd", po_required=False)
     case.books.supplier("TWIN-US", "Twinning Inc", po_required=False)
+    case.books.supplier("FUND", "Northern Fund II Holdings", po_required=False)
+    case.books.supplier("DEPOT", "Northern Depot 1234", po_required=False)
     unknown = {
+        "numeral": ("Northern Fund III Holdings", None),
+        "digit": ("Northern Depot 134", None),
         "one_letter": ("Harlow Fasteners Ltd", None),
         "longer": ("Marlow Fasteners Logistics Ltd", None),
         "impostor": ("Marlow Fasteners Ltd", "GB999888777"),

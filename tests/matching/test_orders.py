@@ -178,6 +178,13 @@ def test_an_order_with_only_an_amount_is_compared_gross_or_net_as_it_is_given(ca
 
 
 @scenario
+def test_an_order_too_large_to_store_clears_nothing(case):
+    case.invoice("a", gross=5, po_ids=(case.order(gross_amount=10**17),))
+    yield
+    case.expect(a="amount_mismatch")
+
+
+@scenario
 def test_several_orders_on_one_invoice(case):
     first, second = case.order(BOLTS), case.order(BOLTS, NUTS)
     case.invoice("lines", BOLTS, BOLTS, NUTS, po_ids=(second, first))
