@@ -57,7 +57,7 @@ def find_header(file: str, table: InputTable, sheets: list[Sheet], settings: Tab
         if (header := max(_readings(table, sheet, settings), key=lambda header: header.rank, default=None))
     ]
     if not best_of_each:
-        if any(str(cell).strip() for sheet in sheets for cells in sheet.rows() for cell in cells):
+        if any(text.strip() for sheet in sheets for texts in sheet.rows() for text in texts):
             raise UserError(f"{file} has no header in its first {SEARCHED_ROWS} rows.")
         return None
     header = max(best_of_each, key=lambda header: header.rank)
@@ -73,7 +73,8 @@ def _readings(table: InputTable, sheet: Sheet, settings: TableSettings) -> Itera
     """Each of the first rows, taken as the header of each layout that it could be."""
     # Quotation marks may be wrong only under this delimiter. If it is chosen, reading the rows says so.
     with suppress(UserError):
-        for row, cells in enumerate(islice(sheet.rows(), SEARCHED_ROWS), start=1):
+        for row, texts in enumerate(islice(sheet.rows(), SEARCHED_ROWS), start=1):
+            cells = list(map(sheet.cell, texts))
             if not any(str(cell).strip() for cell in cells):
                 continue
             keys: dict[str, int] = {}

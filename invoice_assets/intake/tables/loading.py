@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from invoice_assets.intake.tables.body import read_body
 from invoice_assets.intake.tables.cells import BadCell, read_currency
 from invoice_assets.intake.tables.columns import INPUT_TABLES, POSTED_INVOICES, InputTable
 from invoice_assets.intake.tables.header import find_header
-from invoice_assets.intake.tables.rows import CAUSES, MERGED_ROWS, ROW_NUMBER, Row
+from invoice_assets.intake.tables.rows import Rows, replaced
 from invoice_assets.intake.tables.rules import apply_rules, refuse_reversed_signs
 from invoice_assets.intake.tables.sheets import open_sheets
 from invoice_assets.intake.tables.values import read_values
@@ -30,27 +31,22 @@ class LoadedTable:
 def load_table(name: str, path: Path, settings: TableSettings) -> LoadedTable:
     table = INPUT_TABLES[name]
     rows = _read_rows(table, path, _checked(table, settings))
-    problems = []
-    for row in rows:
-        if CAUSES in row or MERGED_ROWS in row:
-            found = _problems_of(path.name, row)
-            row["problem"] = "; ".join(
-                "{file} row {row}: {cause}".format(**problem) for problem in found[:CAUSES_IN_A_PROBLEM]
-            )
-            problems += found
-    stored = pa.array(rows, pa.struct(table.stored_as.schema))
-    return LoadedTable(
-        pa.Table.from_arrays(stored.flatten(), schema=table.stored_as.schema),
-        TABLE_PROBLEMS.from_rows(sorted(problems, key=lambda problem: problem["row"])),
-    )
+    if rows is None:
+        return LoadedTable(table.stored_as.from_rows([]), TABLE_PROBLEMS.from_rows([]))
+    problems = _describe_problems(path.name, rows)
+    schema = table.stored_as.schema
+    return LoadedTable(pa.Table.from_arrays([rows[name] for name in schema.names], schema=schema), problems)
 
 
-def _read_rows(table: InputTable, path: Path, settings: TableSettings) -> list[Row]:
+def _read_rows(table: InputTable, path: Path, settings: TableSettings) -> Rows | None:
     header = find_header(path.name, table, open_sheets(path), settings)
     if header is None:
-        return []
-    rows = read_values(path.name, table, list(header.positions), read_body(path.name, table, header), settings)
-    rows = apply_rules(table, rows, header.layout, settings.currency)
+        return None
+    layout, body = header.layout, read_body(path.name, table, header)
+    del header  # it holds the whole file
+    rows = read_values(path.name, table, body, settings)
+    pa.default_memory_pool().release_unused()
+    rows = apply_rules(table, rows, layout, settings.currency)
     if table is POSTED_INVOICES:
         refuse_reversed_signs(path.name, rows)
     return rows
@@ -67,9 +63,14 @@ def _checked(table: InputTable, settings: TableSettings) -> TableSettings:
         raise UserError(f"{place}: currency {settings.currency!r} {fault}.") from fault
 
 
-def _problems_of(file: str, row: Row) -> list[Row]:
-    return [
-        {"file": file, "row": source[ROW_NUMBER], "cause": "; ".join(source[CAUSES])}
-        for source in (row, *row.get(MERGED_ROWS, ()))
-        if CAUSES in source
-    ]
+def _describe_problems(file: str, rows: Rows) -> pa.Table:
+    """Lists the bad rows that are kept or stood for, and sets the column `problem`."""
+    causes, merged = rows.findings.causes, rows.findings.merged
+    has_problem = np.isin(rows.numbers, [*causes, *merged])
+    problems, summaries = [], []
+    for number in rows.numbers[has_problem].tolist():
+        found = [(row, "; ".join(causes[row])) for row in (number, *merged.get(number, ())) if row in causes]
+        summaries.append("; ".join(f"{file} row {row}: {cause}" for row, cause in found[:CAUSES_IN_A_PROBLEM]))
+        problems += found
+    rows["problem"] = replaced(rows["problem"], has_problem, summaries)
+    return TABLE_PROBLEMS.from_rows({"file": file, "row": row, "cause": cause} for row, cause in sorted(problems))

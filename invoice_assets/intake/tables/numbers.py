@@ -3,6 +3,9 @@
 import re
 from decimal import ROUND_HALF_UP, Decimal
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from invoice_assets.intake.tables.cells import BadCell, plain
 from invoice_assets.intake.tables.sheets import Cell
 from invoice_assets.model.money import currency_digits
@@ -11,7 +14,9 @@ from invoice_assets.model.schema import NUMBER
 SMALLEST = Decimal(1).scaleb(-NUMBER.scale)
 TOO_LARGE = Decimal(10) ** (NUMBER.precision - NUMBER.scale) - 1
 
-SIMPLE = re.compile(r"-?\d{1,15}(\.\d\d?)?", re.ASCII)
+# No more than digits and marks, with nothing to round.
+BARE = r"^-?\d[\d.,]{0,16}$"
+NEEDS_ROUNDING = r"[.,]\d{7}"
 PARTS = re.compile(r"(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][+-]?\d{1,2})?)(?P<after>\D*)")
 SIGNS = re.compile(r"-|\(|\bCR\b", re.IGNORECASE)
 SYMBOL = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩]|kr\.?|zł|Kč")
@@ -32,6 +37,17 @@ FORMATS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 Readings = tuple[Decimal | None, Decimal | None]
 
 
+def read_bare(texts: pa.Array) -> pa.Array:
+    """The readings of all the cells that hold only a number, at once. Any other gives null."""
+    is_bare = pc.and_not(pc.match_substring_regex(texts, BARE), pc.match_substring_regex(texts, NEEDS_ROUNDING))
+    readings = []
+    for mark, group in (".,", ",."):
+        fits = pc.and_(is_bare, pc.match_substring_regex(texts, f"^-?(?:{FORMATS[mark].pattern})$"))
+        digits = pc.replace_substring(pc.if_else(fits, texts, None), group, "")
+        readings.append(pc.replace_substring(digits, mark, ".").cast(NUMBER))
+    return pa.StructArray.from_arrays(readings, ["first", "second"], mask=pc.coalesce(*readings).is_null())
+
+
 def read_quantity(cell: Cell) -> Readings:
     readings, label = _read(cell)
     if label and not UNITS.fullmatch(label):
@@ -48,7 +64,7 @@ def read_money(cell: Cell) -> Readings:
 
 def currency_beside(cell: Cell) -> str | None:
     """The currency that an amount's own code or symbol leaves no doubt of."""
-    if not isinstance(cell, str) or SIMPLE.fullmatch(cell):
+    if not isinstance(cell, str):
         return None
     try:
         _, label = _read(cell)
@@ -67,9 +83,6 @@ def _read(cell: Cell) -> tuple[Readings, str]:
     """Also gives the unit or currency that is written beside the number."""
     if isinstance(cell, Decimal):
         return (stored(cell), stored(cell)), ""
-    if isinstance(cell, str) and (simple := SIMPLE.fullmatch(cell)):
-        number = Decimal(cell)
-        return (number, None if simple[1] else number), ""
     text = plain(cell).replace("−", "-").replace("–", "-").replace("’", "'")
     parts = PARTS.fullmatch(text.removeprefix("'"))
     if not parts:

@@ -1,26 +1,21 @@
 """What each table asks of its rows: required values, defaults, signs and unique keys."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from invoice_assets.intake.tables.columns import PURCHASE_ORDERS, InputTable, Kind
 from invoice_assets.intake.tables.layouts import Layout
 from invoice_assets.intake.tables.orders import fold_orders
-from invoice_assets.intake.tables.rows import (
-    CAUSES,
-    MERGED_ROWS,
-    ROW_NUMBER,
-    Row,
-    group_by,
-    is_blank,
-    merge_by,
-    report,
-    require,
-    set_default,
-    without_repeats,
-)
+from invoice_assets.intake.tables.rows import Mask, Rows, each_distinct, is_set, replaced, to_mask
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.schema import TEXT
 
 ID_BEFORE_NAME = re.compile(r"([A-Za-z]{0,6}[-_]?\d{3,}) (\S.*)")
 # The numbers are SAP's movement types, and the pairs of letters its document types.
@@ -32,112 +27,117 @@ NOT_A_BILL = re.compile(r"KZ|ZP|(?:bill |vendor )?payment\b.*|purchase order|ite
 FEWEST_SUSPECT_CREDITS = 3
 
 
-def apply_rules(table: InputTable, rows: list[Row], layout: Layout, currency: str | None) -> list[Row]:
-    rows = _without_sums(table, rows)
+def apply_rules(table: InputTable, rows: Rows, layout: Layout, currency: str | None) -> Rows:
+    rows = rows.where(~_is_sum(table, rows))
     if layout.ids_precede_names:
         _separate_ids_from_names(rows)
     if table is PURCHASE_ORDERS:
         return fold_orders(rows, layout, currency)
     if currency:
-        set_default(rows, "currency", currency)
+        rows.set_default("currency", currency)
     return RULES[table.name](table, rows)
 
 
-def _without_sums(table: InputTable, rows: list[Row]) -> list[Row]:
-    """Drops totals that have no label: rows that name nothing, and add up the rows above them."""
+def _is_sum(table: InputTable, rows: Rows) -> Mask:
+    """Finds totals that have no label: rows that name nothing, and add up the rows above them."""
     columns = table.by_name.values()
     naming = [column.name for column in columns if column.kind in (Kind.ID, Kind.ORDER_NUMBER, Kind.TEXT, Kind.PATH)]
-    summed = [column.name for column in columns if column.kind in (Kind.MONEY, Kind.QUANTITY)]
-    nameless = {row[ROW_NUMBER] for row in rows if row.get(naming[0]) is None and is_blank(row, *naming)}
-    if not nameless:
-        return rows
-    kept = []
-    sums = _RunningSums(summed)
-    for row in rows:
-        if row[ROW_NUMBER] in nameless and CAUSES not in row and sums.close_with(row):
-            continue
-        sums.add(row)
-        kept.append(row)
-    return kept
+    summed = [c.name for c in columns if c.kind in (Kind.MONEY, Kind.QUANTITY) and c.name in rows.columns]
+    is_nameless = rows.is_blank(*naming) & ~rows.is_bad()
+    if not is_nameless.any():
+        return is_nameless
+    stretches = _sums_between(is_nameless, rows, summed)
+    nameless = pa.table({name: rows[name] for name in ("currency", *summed)}).filter(is_nameless).to_pylist()
+    sums, is_sum = _RunningSums(), is_nameless.copy()
+    for stretch, (index, row) in enumerate(zip(np.flatnonzero(is_nameless), nameless, strict=True)):
+        for part in stretches[stretch]:
+            sums.add(part["currency"], {name: part[f"{name}_sum"] for name in summed})
+        is_sum[index] = sums.close_with(row["currency"], {name: row[name] for name in summed})
+    return is_sum
+
+
+def _sums_between(is_nameless: Mask, rows: Rows, names: list[str]) -> dict[int, list[dict[str, Any]]]:
+    """For each stretch of rows above a nameless one, each currency's sums."""
+    values = {name: pc.if_else(is_set(rows[name]) & ~is_nameless, rows[name], None) for name in names}
+    grouped = pa.table({"stretch": np.cumsum(is_nameless), "currency": rows["currency"], **values})
+    stretches = defaultdict(list)
+    for part in grouped.group_by(["stretch", "currency"]).aggregate([(name, "sum") for name in names]).to_pylist():
+        stretches[part["stretch"]].append(part)
+    return stretches
 
 
 class _RunningSums:
     """Sums since the top and since the last total, of all rows and of each currency's."""
 
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
+    def __init__(self) -> None:
         self._overall: dict[tuple[str, str | None], Decimal] = {}
         self._recent: dict[tuple[str, str | None], Decimal] = {}
 
-    def add(self, row: Row) -> None:
-        for key in {(name, currency) for name in self._names for currency in (None, row.get("currency"))}:
-            if row.get(key[0]):
-                for sums in (self._overall, self._recent):
-                    sums[key] = sums.get(key, Decimal(0)) + row[key[0]]
+    def add(self, currency: str | None, values: dict[str, Any]) -> None:
+        for key in {(name, scope) for name in values if values[name] is not None for scope in (None, currency)}:
+            for sums in (self._overall, self._recent):
+                sums[key] = sums.get(key, Decimal(0)) + values[key[0]]
 
-    def close_with(self, row: Row) -> bool:
-        values = {(name, row.get("currency")): row[name] for name in self._names if row.get(name) is not None}
-        is_total = any(value in (self._overall.get(key), self._recent.get(key)) for key, value in values.items())
-        if is_total:
+    def close_with(self, currency: str | None, values: dict[str, Any]) -> bool:
+        """Whether these values are a total, or nothing. Any others count towards the next."""
+        stated = {(name, currency): value for name, value in values.items() if value is not None}
+        if any(value in (self._overall.get(key), self._recent.get(key)) for key, value in stated.items()):
             self._recent.clear()
-        return is_total or not values
+            return True
+        self.add(currency, {name: value for name, value in values.items() if value})
+        return not stated
 
 
-def _separate_ids_from_names(rows: list[Row]) -> None:
-    for row in rows:
-        if parts := ID_BEFORE_NAME.fullmatch(row.get("supplier_id") or ""):
-            row["supplier_id"] = parts[1]
-        if row.get("name"):
-            row["name"] = row["name"].removeprefix(f"{row['supplier_id']} ")
+def _separate_ids_from_names(rows: Rows) -> None:
+    ids = each_distinct(rows["supplier_id"], lambda cell: m[1] if (m := ID_BEFORE_NAME.fullmatch(cell or "")) else cell)
+    rows["supplier_id"] = pa.array(ids, TEXT)
+    if "name" in rows.columns:
+        named = zip(ids, rows["name"].to_pylist(), strict=True)
+        rows["name"] = pa.array([name and name.removeprefix(f"{supplier} ") for supplier, name in named], TEXT)
 
 
-def _suppliers(table: InputTable, rows: list[Row]) -> list[Row]:
-    require(rows, *table.required)
-    set_default(rows, "po_required", True)
-    rows = merge_by(rows, "supplier_id")
-    for row in rows:
-        # An invoice under a conflicting row's name must still find this supplier, and so its problem.
-        other_names = [other["name"] for other in row.get(MERGED_ROWS, ()) if other["name"] not in (None, row["name"])]
-        row["aliases"] = [*(row.get("aliases") or ()), *other_names]
-        row["ibans"] = row.get("iban") or ()
+def _suppliers(table: InputTable, rows: Rows) -> Rows:
+    rows.require(*table.required)
+    rows.set_default("po_required", True)
+    suppliers = rows.merged(rows.first_with_key("supplier_id"))
+    # An invoice under a conflicting row's name must still find this supplier, and so its problem.
+    merged, names = rows.findings.merged, rows["name"].to_pylist()
+    has_conflict = np.isin(suppliers.numbers, list(merged))
+    conflicting, aliases = suppliers.where(has_conflict), []
+    for number, own in zip(conflicting.numbers.tolist(), conflicting["aliases"].to_pylist(), strict=True):
+        name, *others = (names[index] for index in np.searchsorted(rows.numbers, [number, *merged[number]]))
+        aliases.append([*(own or ()), *(other for other in others if other not in (None, name))])
+    suppliers["aliases"] = replaced(suppliers["aliases"], has_conflict, aliases).fill_null([])
+    suppliers["ibans"] = suppliers["iban"].fill_null([])
+    return suppliers
+
+
+def _goods_receipts(table: InputTable, rows: Rows) -> Rows:
+    if "received_quantity" in rows.columns:
+        rows["quantity"] = rows["received_quantity"]
+    _make_negative(rows, "quantity", rows.matches("type", RETURN.fullmatch))
+    # A return counts whatever its status, as leaving it out could clear an invoice.
+    is_unreceived = rows.matches("status", UNRECEIVED.match) & ~to_mask(pc.less(rows["quantity"], 0))
+    rows = rows.where(~is_unreceived & ~rows.matches("type", lambda movement: movement in BLOCKED_STOCK))
+    rows.require(*table.required)
+    if "entity" in rows.columns:
+        rows.agree_on("entity", rows.has("entity"), rows.first_alike("po_id"))
     return rows
 
 
-def _goods_receipts(table: InputTable, rows: list[Row]) -> list[Row]:
-    for row in rows:
-        row["quantity"] = row["received_quantity"] if "received_quantity" in row else row["quantity"]
-    _make_negative(rows, "quantity", RETURN)
-    rows = [row for row in rows if not _is_unreceived(row)]
-    require(rows, *table.required)
-    for first, *others in group_by((row for row in rows if row.get("entity")), lambda row: row["po_id"]).values():
-        for row in others:
-            if row["entity"] != first["entity"]:
-                report(row, f"this order has another entity in row {first[ROW_NUMBER]}")
-    return rows
+def _posted_invoices(table: InputTable, rows: Rows) -> Rows:
+    rows = rows.where(~rows.matches("type", NOT_A_BILL.fullmatch))
+    # Beside an unsigned total, the ledger's amount may be in the company's currency: it gives only the sign.
+    signed, total = rows["ledger_amount"], rows["gross_amount"]
+    rows.put("gross_amount", rows.has("ledger_amount"), pc.abs(pc.if_else(is_set(total), total, signed)))
+    rows.require(*table.required)
+    _make_negative(rows, "gross_amount", to_mask(pc.greater(signed, 0)) | rows.matches("type", CREDIT.fullmatch))
+    return rows.where(~rows.is_repeat())
 
 
-def _is_unreceived(receipt: Row) -> bool:
-    """A return counts whatever its status, as leaving it out could clear an invoice."""
-    is_delivery = (receipt["quantity"] or 0) >= 0
-    return receipt.get("type") in BLOCKED_STOCK or (is_delivery and bool(UNRECEIVED.match(receipt.get("status") or "")))
-
-
-def _posted_invoices(table: InputTable, rows: list[Row]) -> list[Row]:
-    rows = [row for row in rows if not NOT_A_BILL.fullmatch(row.get("type") or "")]
-    for row in rows:
-        if (signed := row.get("ledger_amount")) is not None:
-            # Beside an unsigned total, the ledger's amount may be in the company's currency: it gives only the sign.
-            row["gross_amount"] = (row.get("gross_amount") or signed).copy_sign(-signed)
-    require(rows, *table.required)
-    _make_negative(rows, "gross_amount", CREDIT)
-    return without_repeats(rows)
-
-
-def refuse_reversed_signs(file: str, register: list[Row]) -> None:
+def refuse_reversed_signs(file: str, register: Rows) -> None:
     """A bill taken for a credit would not stop its invoice from being paid again."""
-    credits = sum(
-        1 for row in register if (row.get("gross_amount") or 0) < 0 and not CREDIT.fullmatch(row.get("type") or "")
-    )
+    credits = int(np.sum(to_mask(pc.less(register["gross_amount"], 0)) & ~register.matches("type", CREDIT.fullmatch)))
     if credits >= FEWEST_SUSPECT_CREDITS and credits > len(register) / 2:
         raise UserError(
             f"{file}: {credits:,} of {len(register):,} rows would be credits. If this export writes bills as negative, "
@@ -146,25 +146,22 @@ def refuse_reversed_signs(file: str, register: list[Row]) -> None:
         )
 
 
-def _make_negative(rows: list[Row], name: str, types: re.Pattern[str]) -> None:
-    for row in rows:
-        if row.get("type") and row.get(name) and types.fullmatch(row["type"]):
-            row[name] = -abs(row[name])
+def _make_negative(rows: Rows, name: str, mask: Mask) -> None:
+    rows.put(name, mask, pc.negate(pc.abs(rows[name])))
 
 
-def _invoices(table: InputTable, rows: list[Row]) -> list[Row]:
-    require(rows, *table.required)
-    return merge_by(rows, "document_id")
+def _invoices(table: InputTable, rows: Rows) -> Rows:
+    rows.require(*table.required)
+    return rows.merged(rows.first_with_key("document_id"))
 
 
-def _intake(table: InputTable, rows: list[Row]) -> list[Row]:
-    require(rows, *table.required)
-    for row in rows:
-        row["document_id"] = row.get("document_id") or row["file"]
-    return merge_by(rows, "document_id")
+def _intake(table: InputTable, rows: Rows) -> Rows:
+    rows.require(*table.required)
+    rows["document_id"] = pc.coalesce(rows["document_id"], rows["file"])
+    return rows.merged(rows.first_with_key("document_id"))
 
 
-RULES: dict[str, Callable[[InputTable, list[Row]], list[Row]]] = {
+RULES: dict[str, Callable[[InputTable, Rows], Rows]] = {
     "suppliers": _suppliers,
     "goods_receipts": _goods_receipts,
     "posted_invoices": _posted_invoices,

@@ -2,11 +2,12 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from invoice_assets.model.errors import UserError
 
-MAX_MEGABYTES = 200
+MAX_MEGABYTES = 600
 # The first that fits. The library's own ranking takes some short UTF-8 files for Windows-1252.
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 DELIMITERS = ",;\t|"
@@ -23,6 +24,9 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # A workbook's numbers and dates keep their type, since they are never ambiguous. An empty cell is "".
 Cell = str | Decimal | date
+# To share a column with text, they are written as this, which is no character, a letter for the type, and the value.
+TYPED = "\uffff"
+TYPES: dict[str, Callable[[str], Cell]] = {"n": Decimal, "d": date.fromisoformat, "t": datetime.fromisoformat}
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,12 @@ class Sheet:
 
     name: str | None
     """None for a text file."""
-    rows: Callable[[], Iterator[Sequence[Cell]]]
+    rows: Callable[[], Iterator[list[str]]]
     is_cut_short: bool = False
     """Whether the text stops without ending its last line, as an interrupted copy does."""
+
+    def cell(self, text: str) -> Cell:
+        return TYPES[text[1]](text[2:]) if self.name is not None and text.startswith(TYPED) else text
 
 
 def open_sheets(path: Path) -> list[Sheet]:
@@ -52,20 +59,23 @@ def _text_sheets(path: Path, data: bytes) -> list[Sheet]:
     decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if decoded is None:
         raise UserError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8 or as XLSX.")
-    lines = io.StringIO(str(decoded), newline="").readlines()
-    is_cut_short = bool(lines) and not lines[-1].endswith(("\n", "\r"))
-    return [Sheet(None, partial(_split, path, lines, delimiter), is_cut_short) for delimiter in DELIMITERS]
+    text = str(decoded).encode()
+    is_cut_short = bool(text) and not text.endswith((b"\n", b"\r"))
+    return [Sheet(None, partial(_split, path, text, delimiter), is_cut_short) for delimiter in DELIMITERS]
 
 
-def _split(path: Path, lines: list[str], delimiter: str) -> Iterator[list[str]]:
+def _split(path: Path, text: bytes, delimiter: str) -> Iterator[list[str]]:
+    """Arrow's CSV reader would not do: it takes neither rows of unequal length nor a space before a quoted cell."""
     read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    lines, lines_again = (io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="") for _ in range(2))
     reader = read(lines)
-    start = 0
+    start = reread = 0
     try:
         for cells in reader:
             # A stray quotation mark would swallow the rows after it, so a row of several lines must be well formed.
             if reader.line_num > start + 1:
-                next(read(lines[start : reader.line_num], strict=True))
+                next(read(islice(lines_again, start - reread, reader.line_num - reread), strict=True))
+                reread = reader.line_num
             start = reader.line_num
             yield cells
     except csv.Error as error:
@@ -85,14 +95,16 @@ def _worksheets(path: Path, data: bytes) -> list[Sheet]:
     return [Sheet(sheet.name, partial(_worksheet_rows, sheet)) for sheet in sheets if sheet.height]
 
 
-def _worksheet_rows(sheet: CalamineSheet) -> Iterator[list[Cell]]:
+def _worksheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
     for values in sheet.iter_rows(preserve_errors=True):
-        yield [value if type(value) is str else _cell(value) for value in values]
+        yield [value.lstrip(TYPED) if type(value) is str else _text(value) for value in values]
 
 
-def _cell(value: Any) -> Cell:
+def _text(value: Any) -> str:
     if isinstance(value, CellError):
         return value.value
     if type(value) in (int, float):
-        return Decimal(f"{value:.15g}")  # the digits that a spreadsheet keeps
-    return value if isinstance(value, date) else str(value)
+        return f"{TYPED}n{value:.15g}"  # the digits that a spreadsheet keeps
+    if isinstance(value, date):
+        return f"{TYPED}{'t' if isinstance(value, datetime) else 'd'}{value}"
+    return str(value)

@@ -1,38 +1,45 @@
 """Turns a table's cells into values. Each distinct cell of a column is read once."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from invoice_assets.intake.tables import cells, dates, numbers
 from invoice_assets.intake.tables.body import Body
 from invoice_assets.intake.tables.cells import BadCell
 from invoice_assets.intake.tables.columns import InputColumn, InputTable, Kind
-from invoice_assets.intake.tables.rows import ROW_NUMBER, UNREADABLE, Row, report
+from invoice_assets.intake.tables.rows import Indices, Rows, replaced, to_mask
 from invoice_assets.intake.tables.sheets import Cell
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.schema import DATE, FLAG, NUMBER, TEXT, TEXTS
 from invoice_assets.model.settings import TableSettings
 
-READERS: dict[Kind, Callable[[Cell], Any]] = {
-    Kind.ID: cells.read_id,
-    Kind.ORDER_NUMBER: cells.read_order_number,
-    Kind.LINE: cells.read_line,
-    Kind.TEXT: cells.clean,
-    Kind.PATH: cells.read_path,
-    Kind.NAMES: cells.read_names,
-    Kind.ACCOUNTS: cells.read_accounts,
-    Kind.CURRENCY: cells.read_currency,
-    Kind.QUANTITY: numbers.read_quantity,
-    Kind.MONEY: numbers.read_money,
-    Kind.DATE: dates.read_date,
-    Kind.FLAG: cells.read_flag,
-    Kind.BILLING: cells.read_billing,
-    Kind.ORDER_STATUS: cells.read_order_status,
-    Kind.DELETION_MARK: cells.read_deletion_mark,
+READERS: dict[Kind, tuple[Callable[[Cell], Any], pa.DataType]] = {
+    Kind.ID: (cells.read_id, TEXT),
+    Kind.ORDER_NUMBER: (cells.read_order_number, TEXT),
+    Kind.LINE: (cells.read_line, TEXT),
+    Kind.TEXT: (cells.clean, TEXT),
+    Kind.PATH: (cells.read_path, TEXT),
+    Kind.NAMES: (cells.read_names, TEXTS),
+    Kind.ACCOUNTS: (cells.read_accounts, TEXTS),
+    Kind.CURRENCY: (cells.read_currency, TEXT),
+    Kind.QUANTITY: (numbers.read_quantity, NUMBER),
+    Kind.MONEY: (numbers.read_money, NUMBER),
+    Kind.DATE: (dates.read_date, DATE),
+    Kind.FLAG: (cells.read_flag, FLAG),
+    Kind.BILLING: (cells.read_billing, TEXT),
+    Kind.ORDER_STATUS: (cells.read_order_status, FLAG),
+    Kind.DELETION_MARK: (cells.read_deletion_mark, FLAG),
 }
-NEEDS_NO_CLEANING = re.compile(r"[\w-]+(?: [\w-]+)*", re.ASCII)
+# Words that every reader leaves as they are, unless they show a sign of an export's doing.
+TIDY_WORDS = r"^[0-9A-Za-zÀ-ÿ\[](?: ?[!-~À-ÿ])*$"
+SIGN_OF_EXPORT = r"\.0$|E\+|Order #|\\"
+TIDY_IBAN = r"^[A-Z]{2}\d\d[A-Z\d]+$"
 # Matching knows an invoice number such as N/A for what it is, and a register is full of them.
 KEEPS_PLACEHOLDERS = ("invoice_id",)
 
@@ -56,73 +63,93 @@ CONVENTIONS = (
 @dataclass
 class _Column:
     declared: InputColumn
-    cells: Sequence[Cell]
-    values: dict[Cell, Any] = field(default_factory=dict)
-    faults: dict[Cell, str] = field(default_factory=dict)
+    cell: Callable[[str], Cell]
+    texts: pa.Array
+    """The distinct cells. Values, faults and currencies go by index in this."""
+    indices: Indices
+    """Each row's cell."""
+    values: pa.Array = None
+    faults: dict[int, str] = field(default_factory=dict)
+    currencies: dict[int, str] = field(default_factory=dict)
+
+    def shown(self, index: int) -> str:
+        text = unicodedata.normalize("NFC", str(self.cell(self.texts[index].as_py()))).strip()
+        return f"{self.declared.name} {text[:60]!r}"
 
 
-def read_values(file: str, table: InputTable, names: list[str], body: Body, settings: TableSettings) -> list[Row]:
-    if not body.rows:
-        return []
-    columns = [
-        _read_column(table.by_name[name], column)
-        for name, column in zip(names, zip(*body.rows, strict=True), strict=True)
-    ]
+def read_values(file: str, table: InputTable, body: Body, settings: TableSettings) -> Rows:
+    """Empties the body as it goes, to free its memory."""
+    columns = [_read_column(table.by_name[name], body.texts.pop(name), body.cell) for name in list(body.texts)]
     for convention in CONVENTIONS:
         affected = [column for column in columns if column.declared.kind in convention.kinds]
         _Settler(file, table.name, body.numbers, convention, getattr(settings, convention.setting)).settle(affected)
 
-    keys = [ROW_NUMBER, *names]
-    by_row = zip(body.numbers, *(map(column.values.get, column.cells) for column in columns), strict=True)
-    rows = [dict(zip(keys, values, strict=True)) for values in by_row]
-    for index, cause in body.causes.items():
-        report(rows[index], cause)
-        rows[index][UNREADABLE] = tuple(table.by_name)
+    types = {column.name: column.type for column in table.stored_as.columns} | {"currency": TEXT}
+    types |= {name: READERS[column.kind][1] for name, column in table.by_name.items()}
+    rows = Rows(body.numbers, types, {column.declared.name: column.values.take(column.indices) for column in columns})
+    rows.findings.causes.update({number: [cause] for number, cause in body.causes.items()})
+    rows.findings.unreadable.update({name: list(body.causes) for name in table.by_name})
     for column in columns:
         _report_faults(rows, column)
-        if column.declared.kind is Kind.MONEY:
-            _check_currencies(rows, column, settings.currency)
+        _check_currencies(rows, column, settings.currency)
     return rows
 
 
-def _read_column(declared: InputColumn, column_cells: Sequence[Cell]) -> _Column:
-    column = _Column(declared, column_cells)
-    read = READERS[declared.kind]
+def _read_column(declared: InputColumn, texts: pa.ChunkedArray, as_cell: Callable[[str], Cell]) -> _Column:
+    encoded = texts.dictionary_encode().combine_chunks()
+    column = _Column(declared, as_cell, encoded.dictionary, encoded.indices.to_numpy())
     blanks = {""} if declared.name in KEEPS_PLACEHOLDERS else {"", *cells.PLACEHOLDERS}
-    is_words = declared.kind in (Kind.ID, Kind.ORDER_NUMBER, Kind.TEXT)
-    for cell in dict.fromkeys(column_cells):
-        try:
-            if is_words and isinstance(cell, str) and NEEDS_NO_CLEANING.fullmatch(cell) and cell.lower() not in blanks:
-                column.values[cell] = cell
-            elif cells.clean(cell).lower() not in blanks and (value := read(cell)) not in ("", (), None):
-                column.values[cell] = value
-        except BadCell as fault:
-            column.faults[cell] = str(fault)
+    tidy = _read_tidy(declared.kind, column.texts, blanks)
+    odd = np.flatnonzero(tidy.is_null())
+    others = [
+        _read_cell(column, index, as_cell(text), blanks)
+        for index, text in zip(odd.tolist(), column.texts.take(odd).to_pylist(), strict=True)
+    ]
+    column.values = replaced(tidy, to_mask(tidy.is_null()), others)
     return column
 
 
-def _report_faults(rows: list[Row], column: _Column) -> None:
-    if not column.faults:
+def _read_tidy(kind: Kind, texts: pa.Array, blanks: set[str]) -> pa.Array:
+    """The values of the cells that need no cleaning, at once. Any other gives null."""
+    if kind in (Kind.QUANTITY, Kind.MONEY):
+        return numbers.read_bare(texts)
+    if kind in (Kind.ID, Kind.ORDER_NUMBER, Kind.TEXT, Kind.PATH):
+        is_blank = pc.is_in(pc.ascii_lower(texts), pa.array(blanks))
+        is_odd = pc.or_(is_blank, pc.match_substring_regex(texts, SIGN_OF_EXPORT))
+        return pc.if_else(pc.and_not(pc.match_substring_regex(texts, TIDY_WORDS), is_odd), texts, None)
+    if kind is Kind.ACCOUNTS:
+        return pc.split_pattern(pc.if_else(pc.match_substring_regex(texts, TIDY_IBAN), texts, None), ";")
+    return pa.nulls(len(texts), pa.struct({"first": DATE, "second": DATE}) if kind is Kind.DATE else READERS[kind][1])
+
+
+def _read_cell(column: _Column, index: int, cell: Cell, blanks: set[str]) -> Any:
+    read, _ = READERS[column.declared.kind]
+    try:
+        if cells.clean(cell).lower() in blanks or (value := read(cell)) in ("", ()):
+            return None
+    except BadCell as fault:
+        column.faults[index] = str(fault)
+        return None
+    if column.declared.kind is Kind.MONEY and (currency := numbers.currency_beside(cell)):
+        column.currencies[index] = currency
+    return value
+
+
+def _report_faults(rows: Rows, column: _Column) -> None:
+    causes = {index: f"{column.shown(index)} {fault}" for index, fault in column.faults.items()}
+    is_faulty = np.isin(column.indices, list(causes))
+    rows.report(is_faulty, (causes[index] for index in column.indices[is_faulty].tolist()))
+    rows.findings.unreadable[column.declared.name] += rows.numbers[is_faulty].tolist()
+
+
+def _check_currencies(rows: Rows, column: _Column, default: str | None) -> None:
+    if not column.currencies:
         return
-    name = column.declared.name
-    for row, cell in zip(rows, column.cells, strict=True):
-        if cell in column.faults:
-            report(row, f"{name} {_quoted(cell)} {column.faults[cell]}")
-            row[UNREADABLE] = (*row.get(UNREADABLE, ()), name)
-
-
-def _check_currencies(rows: list[Row], column: _Column, default: str | None) -> None:
-    stated = {cell: currency for cell in column.values if (currency := numbers.currency_beside(cell))}
-    if not stated:
-        return
-    for row, cell in zip(rows, column.cells, strict=True):
-        currency = row.get("currency") or default
-        if currency and stated.get(cell, currency) != currency:
-            report(row, f"{column.declared.name} {_quoted(cell)} is not in {currency}")
-
-
-def _quoted(cell: Cell) -> str:
-    return repr(unicodedata.normalize("NFC", str(cell)).strip()[:60])
+    stated = pa.array(map(column.currencies.get, range(len(column.texts))), TEXT).take(column.indices)
+    expected = rows["currency"].fill_null(pa.scalar(default, TEXT))
+    is_other = to_mask(pc.not_equal(stated, expected))
+    others = zip(column.indices[is_other].tolist(), expected.filter(is_other).to_pylist(), strict=True)
+    rows.report(is_other, (f"{column.shown(index)} is not in {currency}" for index, currency in others))
 
 
 @dataclass(frozen=True)
@@ -131,12 +158,12 @@ class _Settler:
 
     file: str
     table: str
-    row_numbers: list[int]
+    row_numbers: Indices
     convention: Convention
     setting: str | None
 
     def settle(self, columns: list[_Column]) -> None:
-        shown = [_ways_shown(column.values.values()) for column in columns]
+        shown = [_ways_shown(*column.values.flatten()) for column in columns]
         for column, ways in zip(columns, shown, strict=True):
             if self.setting:
                 self._follow_setting(column, self.convention.choices.index(self.setting))
@@ -144,41 +171,39 @@ class _Settler:
                 self._follow_evidence(column, ways or set().union(*shown))
 
     def _follow_setting(self, column: _Column, way: int) -> None:
-        for cell, readings in column.values.items():
-            column.values[cell] = readings[way]
-            if readings[way] is None:
-                column.faults[cell] = f'does not fit {self.convention.setting} = "{self.setting}" in settings.toml'
+        chosen = column.values.flatten()[way]
+        for index in np.flatnonzero(pc.and_(column.values.is_valid(), chosen.is_null())).tolist():
+            column.faults[index] = f'does not fit {self.convention.setting} = "{self.setting}" in settings.toml'
+        column.values = chosen
 
     def _follow_evidence(self, column: _Column, ways: set[int]) -> None:
-        if not ways:
-            self._refuse_ambiguity(column)
-        for cell, (first, second) in column.values.items():
-            if first is None or second is None or first == second:
-                column.values[cell] = second if first is None else first
-            elif len(ways) == 1:
-                column.values[cell] = first if 0 in ways else second
-            else:
-                column.values[cell] = None
-                column.faults[cell] = f"{self._describe(first, second)}, and other rows are written both ways"
+        first, second = column.values.flatten()
+        is_ambiguous = to_mask(pc.not_equal(first, second))
+        if not ways and is_ambiguous.any():
+            raise self._ambiguity(column, row=int(is_ambiguous[column.indices].argmax()))
+        values = pc.coalesce(second, first) if ways == {1} else pc.coalesce(first, second)
+        if len(ways) == 2:
+            for index in np.flatnonzero(is_ambiguous).tolist():
+                column.faults[index] = f"{self._describe(column.values[index])}, and other rows are written both ways"
+            values = pc.if_else(is_ambiguous, None, values)
+        column.values = values
 
-    def _refuse_ambiguity(self, column: _Column) -> None:
-        ambiguous = {cell for cell, (first, second) in column.values.items() if first != second}
-        if not ambiguous:
-            return
-        index, cell = next((index, cell) for index, cell in enumerate(column.cells) if cell in ambiguous)
+    def _ambiguity(self, column: _Column, row: int) -> UserError:
+        index = column.indices[row]
         first, second = (f'{self.convention.setting} = "{choice}"' for choice in self.convention.choices)
-        raise UserError(
-            f"{self.file} row {self.row_numbers[index]}: {column.declared.name} {_quoted(cell)} "
-            f"{self._describe(*column.values[cell])}, and no other value settles it. "
+        return UserError(
+            f"{self.file} row {self.row_numbers[row]}: {column.shown(index)} "
+            f"{self._describe(column.values[index])}, and no other value settles it. "
             f"Set {first} or {second} under [tables.{self.table}] in settings.toml."
         )
 
     @staticmethod
-    def _describe(*readings: Any) -> str:
-        texts = [cells.clean(reading) for reading in readings]
+    def _describe(readings: pa.StructScalar) -> str:
+        texts = [cells.clean(reading) for reading in readings.as_py().values()]
         return "could be " + " or ".join(text.rstrip("0").rstrip(".") if "." in text else text for text in texts)
 
 
-def _ways_shown(all_readings: Iterable[tuple[Any, Any]]) -> set[int]:
+def _ways_shown(first: pa.Array, second: pa.Array) -> set[int]:
     """The ways of writing that some value can only be in."""
-    return {int(first is None) for first, second in all_readings if first is None or second is None}
+    unreadable = pc.coalesce(first, second).null_count
+    return {way for way, other in enumerate((second, first)) if other.null_count > unreadable}
