@@ -60,6 +60,16 @@ def sum_of(figures: Sequence[Figure]) -> Decimal:
     return sum((figure.value for figure in figures), ZERO)
 
 
+def rates_fit(taxes: Taxes, gross: Decimal) -> bool:
+    """The taxes are what their rates make of a gross amount, each on a share of it or all on the whole."""
+    rates = [figure.rate for figure in taxes if figure.rate]
+    if not taxes or len(rates) < len(taxes):
+        return False
+    taxed = sum((figure.value * 100 / rate for figure, rate in zip(taxes, rates, strict=True)), ZERO)
+    slack = sum(2 / rate for rate in rates) + TOLERANCE
+    return any(abs(base + sum_of(taxes) - gross) < slack for base in (taxed, taxed / len(taxes)))
+
+
 def adjustment_of(figure: Figure) -> Adjustment:
     """A discount is taken off however it is signed."""
     kind = next(iter(figure.roles & ADJUSTING), "unknown")
@@ -95,14 +105,8 @@ class Arithmetic:
         tax = sum_of(taxes)
         if not 0 < tax / (grosses[0] or 1) < HIGHEST_TAX_SHARE:
             return False
-        if self._says_inclusive or any(figure.is_included for figure in taxes):
-            return True
-        rates = [figure.rate for figure in taxes if figure.rate]
-        if len(rates) < len(taxes):
-            return False
-        taxed = sum((figure.value * 100 / rate for figure, rate in zip(taxes, rates, strict=True)), ZERO)
-        slack = sum(2 / rate for rate in rates) + TOLERANCE
-        return any(abs(base + tax - gross) < slack for gross in grosses for base in (taxed, taxed / len(taxes)))
+        is_said = self._says_inclusive or any(figure.is_included for figure in taxes)
+        return is_said or any(rates_fit(taxes, gross) for gross in grosses)
 
     def explain(self, total: Figure) -> Breakdown | None:
         has_tax = self.has_tax(total)
@@ -181,6 +185,7 @@ def _score(total: Figure, breakdown: Breakdown, has_tax: bool) -> float:
     score += 0.05 if taxes and all(tax.rate for tax in taxes) else -0.03 * len(taxes)
     if breakdown.is_inclusive:
         score -= 1.3 if net and "subtotal" not in net.roles else 0.8
+        score += 0.2 * rates_fit(taxes, total.value)
     if has_tax and not taxes:
         return score - 2.5
     is_mere_repeat = not taxes and not adjustments and not breakdown.starts_from_subtotal

@@ -54,7 +54,7 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
     below = below or _under_heading(sheet, cell, right)
     if below and not is_caption(below) and not _has_own_caption(sheet, below, cell):
         yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), doubt + 1.0)
-    elif is_grid and ":" not in cell.text and (above := _over_caption(sheet, cell)):
+    if is_grid and ":" not in cell.text and (above := _over_caption(sheet, cell)):
         yield Place(above, 0, doubt + 3.0)
 
 

@@ -68,12 +68,17 @@ def _is_related(one: Mention, other: Mention) -> bool:
 def _doubt(best: Mention, others: Sequence[Mention]) -> str | None:
     if best.score < TRUSTED_SCORE:
         return f"Little marks {best.name} as the supplier"
-    for other in others[:1]:
-        if other.score > best.score - CLEAR_LEAD and Clue.LEGAL_FORM in other.clues and not _is_related(best, other):
-            return f"The supplier may be {best.name} or {other.name}"
+    if others and _is_rival(others[0], best):
+        return f"The supplier may be {best.name} or {others[0].name}"
     is_confirmed = best.clues.keys() & {Clue.DOMAIN, Clue.REPEATED}
     is_unclear = best.cell.is_cut_off or (best.cell.line.confidence < SURE_CONFIDENCE and not is_confirmed)
     return "The supplier's name is hard to read" if is_unclear else None
+
+
+def _is_rival(other: Mention, best: Mention) -> bool:
+    if _is_related(best, other) or (Clue.LABELLED in best.clues and Clue.LABELLED not in other.clues):
+        return False
+    return other.score > best.score - CLEAR_LEAD and Clue.LEGAL_FORM in other.clues
 
 
 def _addressees(sheet: Sheet, mentions: Sequence[Mention], supplier: Mention | None) -> list[Block]:

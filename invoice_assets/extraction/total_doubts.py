@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from invoice_assets.extraction.breakdowns import Arithmetic
+from invoice_assets.extraction.breakdowns import Arithmetic, rates_fit
 from invoice_assets.extraction.captions import SUMS, TOTALS
 from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.geometry import overlap
@@ -49,21 +49,13 @@ def _unconfirmed(totals: Totals, arithmetic: Arithmetic, is_repeated: bool) -> s
         return None
     if not gross.number.is_money or gross.is_prose:
         return f'Nothing confirms "{gross.text}" as the total'
-    if _fits_tax_rate(totals):
+    if totals.breakdown and rates_fit(totals.breakdown.taxes, gross.value):
         return None
     is_alone = not any(f.number.is_money and f.row < gross.row and not f.roles and not f.is_prose for f in figures)
     is_checked_later = arithmetic.line_sums or (totals.breakdown and totals.breakdown.net_figure)
     if not (is_alone or is_checked_later):
         return f'The amounts above "{gross.text}" could not be made to add up to it'
     return None if _is_legible(gross) else "The total is hard to read, and no other figure confirms it"
-
-
-def _fits_tax_rate(totals: Totals) -> bool:
-    taxes = totals.breakdown.taxes if totals.breakdown else ()
-    if not taxes or not all(tax.rate for tax in taxes):
-        return False
-    gross = sum(tax.value * (100 / tax.rate + 1) for tax in taxes if tax.rate)
-    return abs(gross - totals.gross.value) < sum(1 / tax.rate for tax in taxes if tax.rate) + TOLERANCE
 
 
 def _sequel(totals: Totals, figures: Sequence[Figure]) -> Figure | None:
