@@ -29,7 +29,7 @@ def find_ibans(sheet: Sheet, buyer_cells: set[Cell]) -> list[Found[str]]:
         if len(cell.text) < 15 or (cell in buyer_cells and "IBAN" not in cell.text) or "direct_debit" in cell.concepts:
             continue
         for found in IBAN.finditer(cell.text):
-            account = _likeliest_iban(found, cell)
+            account = _likeliest_iban(sheet, found, cell)
             is_labelled = "IBAN" in sheet.rows[cell.row].text.upper() and found[1] in LENGTH_BY_COUNTRY
             if _is_valid_iban(account) or is_labelled:
                 reason = "Its check digits are right" if _is_valid_iban(account) else 'Labelled "IBAN"'
@@ -37,10 +37,12 @@ def find_ibans(sheet: Sheet, buyer_cells: set[Cell]) -> list[Found[str]]:
     return list(accounts.values())
 
 
-def _likeliest_iban(found: re.Match[str], cell: Cell) -> str:
+def _likeliest_iban(sheet: Sheet, found: re.Match[str], cell: Cell) -> str:
     """Check digits tell which reading is right."""
     readings = [found, *filter(None, map(IBAN.search, cell.line.alternatives))]
     compact = [squeezed(re.split(" BIC| SWIFT", reading[0])[0]).upper() for reading in readings]
+    if found.end() == len(cell.text) and (below := sheet.under(cell, lines=1)):
+        compact.append(compact[0] + squeezed(below.text).upper())  # it may wrap
     accounts = [account[: LENGTH_BY_COUNTRY.get(account[:2], 34)] for account in compact]
     if cell.is_ocr:
         accounts.append(accounts[0][:8] + accounts[0][8:].replace("O", "0").replace("I", "1"))
@@ -48,7 +50,7 @@ def _likeliest_iban(found: re.Match[str], cell: Cell) -> str:
 
 
 def _is_valid_iban(account: str) -> bool:
-    is_whole = len(account) == LENGTH_BY_COUNTRY.get(account[:2])
+    is_whole = account.isascii() and len(account) == LENGTH_BY_COUNTRY.get(account[:2])
     return is_whole and int("".join(str(int(character, 36)) for character in account[4:] + account[:4])) % 97 == 1
 
 

@@ -12,7 +12,7 @@ from invoice_assets.extraction.dual_currency import (
     split_by_currency,
     unexplained_total,
 )
-from invoice_assets.extraction.figures import Figure
+from invoice_assets.extraction.figures import Figure, implied_by_rates
 from invoice_assets.extraction.item_rows import ItemRows, find_item_rows
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.lines import ReadLine, read_lines
@@ -84,6 +84,7 @@ def _with_total(sheet: Sheet, amounts: Amounts, printed: list[Figure]) -> Amount
     figures, foreign = split_by_currency(printed)
     if is_negative := has_negative_total(figures):
         figures = as_on_an_invoice(figures)
+    figures = sorted([*figures, *implied_by_rates(sheet, figures)], key=lambda figure: figure.row)
     table = amounts.table
     line_sums = [abs(total) for total in (table.total, *table.other_totals) if table.adds_up or table.is_closed]
     arithmetic = Arithmetic(figures, line_sums, bool(sheet.labelled("prices_include_tax")))

@@ -11,16 +11,15 @@ from pathlib import Path
 from invoice_assets.extraction.vocabulary import squeezed
 
 STATES = (
-    "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
+    "A[KLRZ]|C[AOT]|DC|DE(?=,? 19)|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT"
+    "|V[AT]|W[AIVY]"
     r"|[DN]\.[CYJ]|Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho"
     "|Illinois|Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi"
     "|Missouri|Montana|Nebraska|Nevada|Hampshire|Jersey|York|Carolina|Dakota|Ohio|Oklahoma|Oregon|Pennsylvania"
     "|Tennessee|Texas|Utah|Vermont|Virginia|Washington|Wisconsin|Wyoming"
 )
 PATTERNS = {
-    "US": re.compile(
-        rf"[A-Za-z.][, ] ?(?:{STATES})[,.]? ?\d{{5}}(?:-\d{{4}})?(?!\d| [A-Z][a-z]{{3}}[^t])|\bF?EIN\b|\b(?i:zip code)"
-    ),
+    "US": re.compile(rf"[A-Za-z.][, ] ?(?:{STATES})[,.]? ?\d{{5}}(?:-\d{{4}})?(?!\d)|\bF?EIN\b|\b(?i:zip code)"),
     "CA": re.compile(r"\b[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b|\bHST\b|\d{9} ?RT ?\d{4}"),
     "GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"),
     "AU": re.compile(r"\bA\.?B\.?N\b|\b(?:NSW|VIC|QLD|WA|SA|TAS|ACT|NT),? \d{4}\b"),
@@ -43,7 +42,19 @@ PATTERNS = {
 }
 TELEPHONE = re.compile(r"\+ ?\(?([2-9]\d{1,2})[\d ().-]{6}")
 DOMAIN = re.compile(r"(?:@|www\.)[\w.-]+\.([a-z]{2})\b(?!\.\w)")
-PREFIXED_ID = re.compile(r"\b([A-Z]{2}) ?U?\d{2}[ ]?[\dA-Z][\dA-Z ]{5}")
+PREFIXED_ID = re.compile(
+    r"\b(AE|AT|BE|CH|CZ|DE|DK|ES|FI|FR|GB|HU|IE|IT|LU|NL|PL|PT|RO|SE|SK)[ -]?[UE]?-?\d{2} ?[\dA-Z][\dA-Z .]{5}"
+)
+POSTCODE = re.compile(r"\b\d{4,6}\b")
+NORTH_AMERICAN_TELEPHONE = re.compile(r"(?:(?<![\w+-])\(?|\+?1[ -]\(?)([2-9]\d\d)(?:\) ?|-)\d{3}-\d{4}(?![\d-])")
+CANADIAN_AREAS = (
+    "204 226 236 249 250 263 289 306 343 354 365 367 368 382 403 416 418 428 431 437 438 450 468 474 506 514 519 548 "
+    "579 581 584 587 604 613 639 647 672 683 705 709 742 753 778 780 782 807 819 825 867 873 879 902 905"
+)
+# Free numbers, and the islands that share the numbering plan.
+SHARED_AREAS = (
+    "800 833 844 855 866 877 888 242 246 264 268 284 345 441 473 649 658 664 721 758 767 784 809 829 849 868 869 876"
+)
 VANITY_DOMAINS = frozenset({"CO", "IS", "ID"})
 
 
@@ -74,8 +85,13 @@ def _cues(text: str) -> Iterator[str]:
     known = countries()
     yield from (country for country, pattern in PATTERNS.items() if pattern.search(text))
     for piece in re.split(r"[,|•·\d]| - ", text):
-        if piece.strip()[:1].isupper() and (country := known.by_name.get(squeezed(piece))):
-            yield country
+        words = piece.split()
+        names = [piece, *(word for word in words if len(word) > 4 and POSTCODE.search(text))]
+        named = (known.by_name.get(squeezed(name)) for name in names if name.strip()[:1].isupper())
+        yield from filter(None, dict.fromkeys(named))
+    for area in NORTH_AMERICAN_TELEPHONE.findall(text):
+        if area not in SHARED_AREAS:
+            yield "CA" if area in CANADIAN_AREAS else "US"
     for digits in TELEPHONE.findall(text):
         if country := known.by_prefix.get(digits) or known.by_prefix.get(digits[:2]):
             yield country
@@ -83,12 +99,7 @@ def _cues(text: str) -> Iterator[str]:
         country = "GB" if ending == "uk" else ending.upper()
         if country in known.currencies and country not in VANITY_DOMAINS:
             yield country
-    yield from (
-        code
-        for code in PREFIXED_ID.findall(text)
-        if code in known.currencies
-        and code not in ("IN", "NO", "ID", "CN", "SI", "CA", "CO", "AR", "MA", "TN", "IL", "US", "TR", "RS")
-    )
+    yield from PREFIXED_ID.findall(text)
 
 
 def is_country(name: str) -> bool:

@@ -22,7 +22,7 @@ def is_day_first(sheet: Sheet, dates: Sequence[PrintedDate], country: str | None
         return orders.pop()
     if len(dates) == 2 and (by_terms := _order_by_terms(sheet, *dates)) is not None:
         return by_terms
-    if country in MONTH_FIRST_COUNTRIES and not sheet.languages:
+    if country in MONTH_FIRST_COUNTRIES and not (sheet.languages and unsure.separator == "."):
         return False
     if unsure.separator == "." or sheet.languages or (country and country not in EITHER_ORDER_COUNTRIES):
         return True

@@ -108,6 +108,10 @@ def _leaning(sheet: Sheet, cell: Cell, label: Label, concept: str, is_large: boo
     leaning = 1.1 if concept.startswith(("credit", "proforma")) else 0.0
     if concept.endswith(("_number", "_opening")):
         return leaning - (0.3 if is_large else 1.2)
+    row = sheet.rows[cell.row]
+    is_tabulated = any(number.is_money for number in row.numbers) or (len(row.cells) > 3 and not cell.numbers)
+    if is_tabulated and not is_large and concept != "invoice_title":
+        return -2.5  # an item, or the heading of a column
     if concept not in ("other_title", "receipt_title"):
         return leaning
     if "invoice_title" in cell.concepts and "/" in cell.text:

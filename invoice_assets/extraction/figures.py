@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import permutations
 
 from invoice_assets.extraction.captions import CHARGES, MEANINGFUL, SUMS, Caption, captioned_runs, heading_over
 from invoice_assets.extraction.layout import Number, Row, Sheet, count_letters
 from invoice_assets.extraction.table_headings import Header
+from invoice_assets.model.totals import CENT
 
 IDENTIFIERS = frozenset({"tax_id", "buyer_tax_id", "other_number", "invoice_number", "order_number"})
 INCLUSION = frozenset({"including", "of_which", "prices_include_tax"})
@@ -174,3 +175,20 @@ def _keep_last_charge(figures: Sequence[Figure]) -> None:
     for figure in charges:
         if figure is not last:
             figure.roles = frozenset({"not_money"})
+
+
+def implied_by_rates(sheet: Sheet, figures: Sequence[Figure]) -> Iterator[Figure]:
+    """A tax or discount that is printed only as a rate, on the subtotal just above. It counts only if it adds up."""
+    for role in ("tax", "discount"):
+        if any(role in figure.roles for figure in figures):
+            continue
+        for cell, _ in sheet.labelled(role, "tax_rate") if role == "tax" else sheet.labelled(role):
+            rates = [number for number in sheet.rows[cell.row].numbers if number.is_percent and number.value]
+            nets = [f for f in figures if f.roles & {"subtotal", "net"} and 0 < cell.row - f.row < 4]
+            if len(rates) == 1 and nets:
+                amount = (nets[-1].value * rates[0].value / 100).quantize(CENT, ROUND_HALF_UP)
+                number = replace(rates[0], value=amount, decimals=2, is_percent=False)
+                yield Figure(
+                    number, frozenset({role}), cell.text, frozenset({role}), is_prose=True, rate=rates[0].value
+                )
+                break

@@ -33,7 +33,7 @@ def find_parties(sheet: Sheet, table_rows: set[int], company: Buyer) -> Parties:
     mentions = supplier_mentions(sheet, table_rows, recipients)
     others = [mention for mention in mentions if not _is_company(mention.name, company)]
     best = others[0] if others and others[0].score >= LEAST_SCORE else None
-    addressees = billed or _addressees(sheet, mentions, best)
+    addressees = billed or _addressees(sheet, mentions, best, company)
     outside = [cell for cell in sheet.cells if cell.row not in table_rows]
     own = [named_block(sheet, cell) for cell in outside if company.names and _is_company(name_in(cell.text), company)]
     buyer_cells = {cell for block in (*recipients, *addressees, *own) for cell in block.cells}
@@ -81,8 +81,10 @@ def _is_rival(other: Mention, best: Mention) -> bool:
     return other.score > best.score - CLEAR_LEAD and Clue.LEGAL_FORM in other.clues
 
 
-def _addressees(sheet: Sheet, mentions: Sequence[Mention], supplier: Mention | None) -> list[Block]:
-    """A letter has no "Bill to": the buyer is the other name with an address, high on the first page."""
+def _addressees(sheet: Sheet, mentions: Sequence[Mention], supplier: Mention | None, company: Buyer) -> list[Block]:
+    """A letter has no "Bill to": the buyer is the company, or else the other name high on the first page."""
+    if own := next((mention for mention in mentions if _is_company(mention.name, company)), None):
+        return [named_block(sheet, own.cell)]
     has_letterhead = supplier and Clue.SENDER_LINE not in supplier.clues
     letterhead = lines_under(sheet, supplier.cell)[:2] if supplier and has_letterhead else []
     for mention in mentions:

@@ -21,7 +21,7 @@ COPY_SHARE = 0.8
 class Opening:
     """What a page says of the document that it belongs to."""
 
-    page: Page
+    sheet: Sheet
     number: str | None
     type: str | None
     page_number: int | None
@@ -42,7 +42,7 @@ def split_pages(pages: Sequence[Page]) -> list[Sheet]:
         if not groups or _starts_anew(opening, groups[-1]):
             groups.append([])
         groups[-1].append(opening)
-    return [Sheet([opening.page for opening in group]) for group in groups]
+    return [Sheet([o.sheet.pages[0] for o in group]) if len(group) > 1 else group[0].sheet for group in groups]
 
 
 def _opening(sheet: Sheet) -> Opening:
@@ -52,7 +52,7 @@ def _opening(sheet: Sheet) -> Opening:
     printed = (PAGE_NUMBER.search(row.text) for row in sheet.rows)
     totals = sheet.labelled("gross", "total", "due")
     return Opening(
-        page=sheet.pages[0],
+        sheet=sheet,
         number=squeezed(numbers[0].value) if numbers else None,
         type=kind,
         page_number=next((int(found[1]) for found in printed if found), None),

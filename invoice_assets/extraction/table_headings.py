@@ -50,9 +50,10 @@ def find_headers(sheet: Sheet) -> list[Header]:
 
 
 def _may_head(row: Row) -> bool:
-    headed = [cell for cell in row.cells if cell.label_share >= 0.4 and _kind(cell.labels) and not cell.dates]
+    headed = [cell for cell in row.cells if cell.label_share >= 0.4 and _kind(cell.labels)]
     is_several = len(headed) > 1 or (len(headed) == 1 and len(headed[0].labels) > 2 and headed[0].label_share > 0.7)
-    return is_several and not any(number.is_money for number in row.numbers)
+    has_values = any(number.is_money for number in row.numbers) or any(cell.dates for cell in row.cells)
+    return is_several and not has_values
 
 
 def _band(sheet: Sheet, row: Row, floor: int) -> list[Row]:
