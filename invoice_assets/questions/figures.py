@@ -38,7 +38,7 @@ def _clauses(terms: Terms) -> list[list[Term]]:
     """ "The average tax and shipping" has two. Commas divide only a list that ends in "and"."""
     links = terms.all("and")
     is_list = any(link.value == "" for link in links)
-    if alternatives := [link for link in links if link.value == "or"]:
+    if alternatives := [link for link in links if link.value == "or" or link.text.lower() == "plus"]:
         raise unplaced(*alternatives)
     clauses: list[list[Term]] = [[]]
     for term in terms:

@@ -9,7 +9,7 @@ from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.query import Choice, Filter, Period
 from invoice_assets.questions.tagging import REASONS
 from invoice_assets.questions.terms import Term, Terms, unplaced
-from invoice_assets.questions.thresholds import is_present
+from invoice_assets.questions.thresholds import ROWS, is_present
 
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD")
 FIELDS = {"supplier": "supplier", "item": "item", "invoice_id": "invoice", "order_id": "order"}
@@ -22,6 +22,7 @@ COUNTED_ANYWAY = "state:held|state:credit_note|state:exported|state:total_mismat
 def read_filters(terms: Terms, catalog: Catalog, today: date) -> None:
     """Leaves terms of kind `filter`, with no conjunction or negation about them."""
     _read_faults(terms)
+    _refuse_absences(terms)
     _read_charges(terms)
     _read_states(terms)
     _read_labels(terms)
@@ -71,6 +72,15 @@ def _read_faults(terms: Terms) -> None:
             continue
         terms.remove(*about)
         terms.rewrite("faulty", {fault: _choice("state", states)}.get)
+
+
+def _refuse_absences(terms: Terms) -> None:
+    """Suppliers with no held invoices are not the suppliers of the invoices that are not held."""
+    for negation in terms.all("not"):
+        nouns = [noun for noun in terms.earlier(negation, "dimension") if not terms.before(noun).fits("by")]
+        is_of_groups = nouns and not any(noun.fits(f"{ROWS}|dimension:order") for noun in nouns)
+        if is_of_groups and negation.value != "except" and not terms.after(negation).fits("supplier"):
+            raise Refusal(f"Questions about {nouns[0].text} that lack something cannot be answered. Ask which have it.")
 
 
 def _read_charges(terms: Terms) -> None:

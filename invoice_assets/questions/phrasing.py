@@ -46,6 +46,8 @@ def read_beside_filters(terms: Terms) -> None:
     )
     terms.rewrite("dimension:invoice including? filter", containing)
     terms.rewrite("filter money", what_it_costs)
+    if not terms.all("measure"):
+        terms.rewrite("money filter bought", _how_much_of)
     terms.rewrite("what filter? dimension", _what_as_which)
     terms.rewrite("what dimension:invoice? filter end", _what_is_on_it)
     terms.rewrite("aggregate:sum dimension:invoice", lambda total, noun: _total_invoices(terms, total, noun))
@@ -55,6 +57,13 @@ def read_beside_filters(terms: Terms) -> None:
             [replace(per, kind="measure", value="unit_price"), chosen] if field_of(chosen) == "item" else None
         ),
     )
+
+
+def _how_much_of(money: Term, chosen: Term, bought: Term) -> list[Term] | None:
+    """How much glue was bought is a quantity or an amount, so both are given."""
+    if field_of(chosen) != "item" or money.text.lower() != "how much":
+        return None
+    return [replace(money, kind="measure", value="quantity"), replace(money, kind="and"), money, chosen]
 
 
 def _what_as_which(what: Term, chosen: Term | None, noun: Term) -> list[Term] | None:

@@ -9,7 +9,7 @@ from invoice_assets.questions.statement import is_money, leaves_out_credits
 MOST_NAMES = 6
 MEASURES = {
     "gross": "amount with tax",
-    "net": "net amount (subtotal)",
+    "net": "net amount",
     "difference": "difference from the calculated total",
     "gross_less_tax": "amount less tax",
     "gross_less_shipping": "amount less shipping",

@@ -116,7 +116,12 @@ class Tagger:
             lookups["item"] = self._catalog.item_codes
         elif at and self._words[at - 1].endswith("s"):
             return None  # "invoices 2026"
-        return next(((length, [(kind, tuple(ids))]) for kind, find in lookups.items() if (ids := find(typed))), None)
+        for kind, find in lookups.items():
+            if ids := find(typed):
+                return length, [(kind, tuple(ids))]
+        if re.match(r"(inv|po)\W?\d", typed, re.IGNORECASE):
+            raise Refusal(f"There is no invoice or order {typed}.")
+        return None
 
     def _name(self, at: int, lead: list[str], must_be_exact: bool) -> Tag | None:
         words = self._typed[at:]

@@ -47,12 +47,20 @@ def read_thresholds(terms: Terms) -> None:
             [noun, replace(top, kind="compare", value=">"), amount] if top.text.lower().startswith("top") else None
         ),
     )
+    terms.rewrite(f"bound {QUANTITY}", _and_under)
     terms.rewrite(f"edge:until {QUANTITY}", lambda _, number: Term("limit", Bound("<=", number.value)))
     terms.rewrite(f"compare {QUANTITY}", lambda compare, number: Term("limit", Bound(compare.value, number.value)))
     terms.rewrite(f"{QUANTITY} bound", lambda number, bound: Term("limit", Bound(bound.value, number.value)))
     previous = None
     for limit in terms.all("limit"):
         previous = _place(terms, limit, previous)
+
+
+def _and_under(bound: Term, number: Term) -> list[Term] | None:
+    """Before a number, "and under" starts a second bound."""
+    if number.lead or not bound.text.lower().startswith("and"):
+        return None
+    return [replace(bound, kind="and", value=""), replace(bound, kind="compare", value=bound.value[0]), number]
 
 
 def _between(low: Term, high: Term) -> Term:

@@ -1,6 +1,7 @@
 """An invented company's published tables, drawn from a seed."""
 
 import random
+import zlib
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -67,7 +68,9 @@ def _add_invoice(tables, rng, number, supplier, items):
     key = {"document_id": f"scan-{number}.pdf", "part": 1}
     sign = -1 if number % 23 == 5 else 1
     lines = [
-        _line(rng, item, sign, supplier["currency"]) | key | {"line": line, "item_code": f"K{items.index(item) + 100}"}
+        _line(rng, item, sign, supplier["currency"])
+        | key
+        | {"line": line, "item_code": f"K{zlib.crc32(item.encode()) % 100_000}"}
         for line, item in enumerate(rng.sample(items, rng.randint(1, 4)), 1)
     ]
     holds = rng.sample(HOLDS, rng.randint(1, 2)) if rng.random() < 0.25 else []

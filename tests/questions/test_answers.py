@@ -1,0 +1,113 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from invoice_assets.questions.answer import Chart
+from tests.questions.ledger import publish_tables
+
+
+def publish_invoices(company, *changes, **tables):
+    usual = {"part": 1, "supplier_name": "Acme Ltd", "currency": "USD", "invoice_date": date(2026, 3, 1)}
+    rows = [usual | {"document_id": f"{number}.pdf"} | change for number, change in enumerate(changes)]
+    publish_tables(company, {"invoices": rows, "reconciliation": rows} | tables)
+
+
+def texts(answer):
+    return [tuple(map(str, row.values())) for row in answer.rows]
+
+
+def test_each_currency_is_rounded_half_up_to_its_own_digits(company, service):
+    amounts = {"USD": (1, 2), "JPY": (2, 3), "KWD": (-1, -4)}
+    publish_invoices(company, *({"currency": code, "gross_minor": n} for code in amounts for n in amounts[code]))
+    for aggregate in ("average", "median"):
+        assert texts(service.ask(f"{aggregate} invoice")) == [("3", "JPY"), ("-0.003", "KWD"), ("0.02", "USD")]
+
+
+def test_a_total_beyond_64_bits_is_exact(company, service):
+    publish_invoices(company, *[{"gross_minor": 9 * 10**15}] * 1100)
+    assert texts(service.ask("total spend")) == [("99000000000000000.00", "USD")]
+
+
+def test_the_total_of_nothing_is_zero(company, service):
+    publish_invoices(company, {"gross_minor": 5})
+    assert texts(service.ask("spend in 2019")) == texts(service.ask("total discount")) == [("0.00", "USD")]
+
+
+def test_spellings_of_one_supplier_count_as_one(company, service):
+    names = {"Acme Ltd": None, "ACME LIMITED": None, "Birk AG": "1111", "Birk GmbH": "2222"}
+    publish_invoices(
+        company, *({"supplier_name": n, "supplier_tax_id": t, "gross_minor": 100} for n, t in names.items())
+    )
+    assert [row[:2] for row in texts(service.ask("spend by supplier"))] == [
+        ("Acme Ltd", "2.00"),
+        ("Birk AG", "1.00"),
+        ("Birk GmbH", "1.00"),
+    ]
+    assert service.ask("total for Birk").suggestions == ("total for Birk AG", "total for Birk GmbH")
+    assert texts(service.ask("total for Birk GmbH")) == [("1.00", "USD")]
+
+
+@pytest.mark.parametrize(
+    "name", ["O'Neill & Sons", "Total Energies", "Credit Services", "3M Company", "Back\\slash'; --", "May Freight Ltd"]
+)
+def test_a_name_is_only_a_name(company, service, name):
+    publish_invoices(company, {"supplier_name": name, "gross_minor": 100}, {"gross_minor": 7})
+    assert texts(service.ask(f"How much do we owe {name}?")) == [("1.00", "USD")]
+
+
+def test_an_alias_finds_its_supplier(company, service):
+    listed = [{"supplier_id": "S1", "name": "Acme Ltd", "aliases": ["Roadrunner Supplies"]}]
+    publish_invoices(company, {"supplier_id": "S1", "gross_minor": 100}, suppliers=listed)
+    assert texts(service.ask("spend with Roadrunner")) == [("1.00", "USD")]
+
+
+def test_what_the_company_does_not_record_is_refused_rather_than_zero(company, service):
+    publish_invoices(company, {"gross_minor": 100})
+    assert "due date" in service.ask("how much is overdue").refused
+    assert "no purchase orders" in service.ask("what is left on our orders").refused
+    assert "never converted" in service.ask("total in euros").refused
+
+
+def test_a_month_without_a_year_needs_data_for_only_one(questions):
+    assert "2025-03 or 2026-03" in questions.ask("spend in March").refused
+    assert "dated 2025-11" in questions.ask("spend in November").reading
+
+
+def test_the_reading_gives_filters_and_respellings(questions):
+    reading = questions.ask("totl shiping for Alder in 2025").reading
+    assert reading.startswith("Total shipping, over invoices from Alder Fasteners Ltd and dated 2025. Held and")
+    assert '"shiping" as "shipping"' in reading
+
+
+def test_suggestions_can_be_answered(questions):
+    for question in ("total for Dunmore", "total for Brightside Office", "hello there"):
+        suggestions = questions.ask(question).suggestions
+        assert suggestions
+        assert not any(questions.ask(suggestion).refused for suggestion in suggestions)
+
+
+def test_the_sql_of_an_answer_gives_the_same_rows(questions):
+    answer = questions.ask("top 2 suppliers by average tax")
+    assert questions.query(answer.sql).rows == answer.rows
+    assert isinstance(answer.rows[0]["average_tax"], Decimal)
+
+
+def test_a_chart_never_mixes_currencies(questions):
+    assert questions.ask("spend by month").chart is None
+    assert questions.ask("spend by month in EUR").chart == Chart("month", "total_gross")
+
+
+def test_each_question_reads_the_current_generation(company, service):
+    publish_invoices(company, {"gross_minor": 100})
+    assert service.ask("total for Birk").refused
+    assert texts(service.ask("total")) == [("1.00", "USD")]
+    publish_invoices(company, {"supplier_name": "Birk AG", "gross_minor": 200})
+    assert texts(service.ask("total for Birk")) == [("2.00", "USD")]
+
+
+def test_threads_get_their_own_answers(questions):
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(questions.query, [f"SELECT {number} AS n FROM invoices LIMIT 1" for number in range(12)])
+    assert [answer.rows[0]["n"] for answer in answers] == list(range(12))
