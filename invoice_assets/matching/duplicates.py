@@ -72,15 +72,15 @@ def standings(bills: DataFrame, links: DataFrame) -> DataFrame:
 
 
 def duplicate_findings(bills: DataFrame, links: DataFrame, check: DataFrame) -> DataFrame:
-    copies = check.where("is_copy").select("entry")
+    copies = check.where("is_copy")
     links = (
         links.where("source = 'document' AND batch IS NULL")
-        .join(copies.select("entry", *named(is_copy="true")), "entry", "left")
+        .join(copies.select("entry", "is_copy", "duplicate_of"), "entry", "left")
         .join(copies.select(*named(other_entry="entry", other_is_copy="true")), "other_entry", "left")
     )
     twins = links.where(f"{IS_TWIN} AND NOT other_is_rejected").where(
         # A copy is shown only its original, and the original each of its copies.
-        "other_source = 'register' OR is_copy IS NULL OR other_is_copy IS NULL OR other_rank < rank"
+        "other_source = 'register' OR is_copy IS NULL OR other_document_id = duplicate_of"
     )
     held = stack(
         _suspects(bills, links, check).withColumns(columns(hold="'possible_duplicate'")),
@@ -189,18 +189,15 @@ def _on_bad_register_rows(bills: DataFrame) -> DataFrame:
     bad = bills.where("problem IS NOT NULL").select(
         "problem",
         *named(
-            handle="coalesce('number:' || number, party, 'any')",
+            handle="coalesce('number:' || number, 'total:' || CAST(gross_minor AS STRING), party, 'any')",
             bad_party="CASE WHEN is_listed THEN party END",
-            bad_gross="CASE WHEN number IS NULL THEN gross_minor END",
         ),
     )
-    handles = "concat(array('number:' || number, 'any'), identities)"
-    documents = bills.where("source = 'document'").select(
-        "entry", "party", "gross_minor", *named(handle=f"explode({handles})")
-    )
+    handles = "concat(array('number:' || number, 'total:' || CAST(gross_minor AS STRING), 'any'), identities)"
+    documents = bills.where("source = 'document'").select("entry", "party", *named(handle=f"explode({handles})"))
     return (
         bad.join(documents, "handle")
-        .where("coalesce(bad_party = party, true) AND coalesce(bad_gross = gross_minor, true)")
+        .where("coalesce(bad_party = party, true)")
         .groupBy("entry")
         .agg(*named(problem="min(problem)"))
     )

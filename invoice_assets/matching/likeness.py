@@ -142,7 +142,10 @@ def _suppliers_differ() -> str:
     both_are_records = """(a_is_listed AND b_is_listed)
         OR (NOT a_is_listed AND NOT b_is_listed AND a_supplier_id <> b_supplier_id AND a_source <> 'export')"""
     are_alike = f"(a_is_listed AND {names_are_alike('a_name_key', 'b_name_key')}) OR a_lines_digest = b_lines_digest"
-    return f"""NOT coalesce(arrays_overlap(a_accounts, b_accounts), false)
+    is_misread = (
+        "a_name_key = b_name_key AND levenshtein(a_tax_key, b_tax_key) <= 2 AND NOT (a_is_listed AND b_is_listed)"
+    )
+    return f"""NOT coalesce(({is_misread}) OR arrays_overlap(a_accounts, b_accounts), false)
         AND coalesce(a_tax_key <> b_tax_key, ({both_are_records}) AND NOT coalesce({are_alike}, false))"""
 
 
@@ -157,7 +160,8 @@ def _particulars_differ() -> str:
 def _has_slip() -> str:
     """Another prefix, a letter read for a digit, two characters swapped, or one dropped, added or mistyped.
 
-    One changed digit near the end is no slip: that is how the next invoice is numbered.
+    The last two digits are how the next invoices are numbered. One changed there is no slip, and a swap there is
+    one only if date and lines agree.
     """
     a, b = "a_joined_number", "b_joined_number"
     bare_a, bare_b = keys.without_prefix(a), keys.without_prefix(b)
@@ -166,7 +170,9 @@ def _has_slip() -> str:
     letters = "translate({}, '0123456789', '')".format
     characters = "array_sort(split({}, ''))".format
     is_misread = f"{unpadded(as_digits(a))} = {unpadded(as_digits(b))} AND {letters(a)} <> {letters(b)}"
-    is_swapped = f"levenshtein({a}, {b}) = 2 AND {characters(a)} = {characters(b)}"
+    is_unlike = "coalesce(days_apart > 0 OR a_lines_digest <> b_lines_digest, false)"
+    is_swapped = f"""levenshtein({a}, {b}) = 2 AND {characters(a)} = {characters(b)}
+        AND NOT ({is_unlike} AND left({a}, length({a}) - 2) = left({b}, length({b}) - 2))"""
     is_mistyped = f"""levenshtein({a}, {b}) = 1 AND (length({a}) <> length({b})
         OR (right({a}, 2) = right({b}, 2) AND a_invoice_date = b_invoice_date))"""
     is_long = f"greatest(length({bare_a}), length({bare_b})) >= {SHORTEST_NUMBER_WITH_A_SLIP}"

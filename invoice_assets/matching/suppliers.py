@@ -178,14 +178,15 @@ def identified(rows: DataFrame, directory: DataFrame, is_frozen: bool = False) -
     given = ["supplier_id", "supplier_name", "supplier_tax_id"] if is_frozen else ["supplier_id"]
     rows = rows.withColumns(columns(reference=fingerprint(*given)))
     by_id = ["'id:' || supplier_id", f"'code:' || {keys.joined_number_key('supplier_id')}"]
-    by_name = ["'name:' || given_name_key"]
+    name = "supplier_name" if is_frozen else "supplier_id"
+    by_name = [f"'spelling:' || {keys.spelling(name)}", "'name:' || given_name_key"]
     handles = ["'tax:' || given_tax_key", *by_name, *by_id] if is_frozen else [*by_id, *by_name]
     references = (
         rows.select("reference", *given)
         .distinct()
         .withColumns(
             columns(
-                given_name_key=keys.name_key("supplier_name" if is_frozen else "supplier_id"),
+                given_name_key=keys.name_key(name),
                 given_tax_key=keys.tax_key("supplier_tax_id") if is_frozen else "CAST(NULL AS STRING)",
             )
         )
@@ -195,26 +196,27 @@ def identified(rows: DataFrame, directory: DataFrame, is_frozen: bool = False) -
             F.posexplode(F.expr(f"array({', '.join(handles)})")).alias("preference", "handle"),
         )
     )
-    entry_handles = (
-        f"""concat(array('tax:' || tax_key, {", ".join(by_id)}), transform(name_keys, each -> 'name:' || each))"""
-    )
+    entry_handles = f"""concat(array('tax:' || tax_key, {", ".join(by_id)}),
+        transform(spellings, each -> 'spelling:' || each), transform(name_keys, each -> 'name:' || each))"""
     entries = directory.select(
         "party", "name_key", "tax_key", "accounts", *named(listed_name="name", handle=f"explode({entry_handles})")
     )
     best = "OVER (PARTITION BY reference ORDER BY party IS NULL, preference, party, listed_name)"
+    tied = "OVER (PARTITION BY reference, preference)"
     identities = (
         references.join(entries, "handle", "left")
-        .withColumns(columns(place=f"row_number() {best}"))
+        # A name that fits two entries could be either, and a bill under it a duplicate of either's.
+        .withColumns(columns(place=f"row_number() {best}", parties=f"array_sort(collect_set(party) {tied})"))
         .where("place = 1")
         .select(
             *("reference", "accounts", "listed_name"),
             *named(
                 party=f"coalesce(party, get(own_keys, {0 if is_frozen else 'size(own_keys) - 1'}))",
                 identities=f"""CASE WHEN party IS NULL THEN own_keys
-                    WHEN {is_frozen} THEN array_distinct(concat(array(party), own_keys)) ELSE array(party) END""",
+                    WHEN {is_frozen} THEN array_distinct(concat(parties, own_keys)) ELSE parties END""",
                 is_listed="party IS NOT NULL",
                 name_key="coalesce(name_key, given_name_key)",
-                tax_key="coalesce(tax_key, given_tax_key)",
+                tax_key="coalesce(CASE WHEN size(parties) = 1 THEN tax_key END, given_tax_key)",
             ),
         )
     )

@@ -22,6 +22,7 @@ def test_without_a_list_the_supplier_is_its_tax_id_or_else_its_name(case):
         "same_name": ("BORAX", None, "2"),
         "c": ("Corax Ltd", "GB111111111", "3"),
         "tax_id_unread": ("Corax Ltd", None, "3"),
+        "tax_id_misread": ("Corax Ltd", "GB111111171", "3"),
         "nobody": (None, None, "4"),
     }
     for name, (supplier, tax_id, number) in senders.items():
@@ -32,6 +33,7 @@ def test_without_a_list_the_supplier_is_its_tax_id_or_else_its_name(case):
     yield
     case.expect(**dict.fromkeys(("a", "same_tax_id", "b", "same_name"), "duplicate_invoice"), posted="already_posted")
     case.expect(other_tax_id="validated", c="validated", tax_id_unread="possible_duplicate", nobody="needs_review")
+    case.expect(tax_id_misread="possible_duplicate")
     assert (case.row("with_order")["status"], case.row("with_order")["po_id"]) == ("validated", "PO-1")
 
 

@@ -275,10 +275,30 @@ def test_the_register_is_matched_by_the_key_of_duplicates(case):
 
 
 @scenario
+def test_a_register_that_names_suppliers_tells_namesakes_apart_if_it_can(case):
+    case.books.supplier("NAMESAKE-UK", "Namesake Ltd", tax_id="GB121212121", po_required=False)
+    case.books.supplier("NAMESAKE-US", "Namesake Inc", tax_id="34-3434343", po_required=False)
+    for number, (name, total) in enumerate({"Namesake Inc.": 61, "Namesake": 62}.items()):
+        case.posted(f"N-{number}", total, supplier_id=name)
+        for country in ("UK", "US"):
+            case.keyed(f"{country}{number}", f"N-{number}", total, supplier_id=f"NAMESAKE-{country}")
+    yield
+    case.expect(UK0=CLEAR, US0="already_posted", UK1="already_posted", US1="already_posted")
+
+
+@scenario
+def test_a_run_of_numbers_at_one_price_has_no_slips(case):
+    for index in range(25):
+        case.invoice(f"n{index}", gross=15, invoice_id=f"INV-{1200 + index}", day=index)
+    yield
+    case.expect(**{f"n{index}": CLEAR for index in range(25)})
+
+
+@scenario
 def test_a_bad_row_of_the_register_holds_what_it_could_be(case):
-    case.posted(None, 10, problem="posted_invoices.csv, row 2: no number", invoice_date=date(2020, 1, 1))
+    case.posted(None, 1010, problem="posted_invoices.csv, row 2: no number", invoice_date=date(2020, 1, 1))
     case.posted("ONLY-THIS", None, supplier_id=None, problem="posted_invoices.csv, row 3: no supplier")
-    case.invoice("same_total", gross=10)
+    case.invoice("same_total", gross=1010)
     case.invoice("same_number", gross=11, invoice_id="only this")
     case.invoice("neither", gross=12)
     yield
@@ -293,4 +313,5 @@ def test_copies_are_found_among_many_bills_of_one_total(case):
     case.invoice("late", line("Site 0", 1, 50), day=45)
     yield
     assert {case.row(f"copy{index}")["duplicate_of"] for index in range(1, 40)} == {case.id("copy0")}
+    assert len(case.holds("copy20")) == 1
     case.expect(late=POSSIBLE, **{f"site{index}": CLEAR for index in range(40)})
