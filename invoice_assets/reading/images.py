@@ -15,6 +15,7 @@ from invoice_assets.reading.failures import UnreadableError, check_image_size, c
 FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP"]
 MIN_SIDE_PX = 16
 MAX_ASPECT = 40
+BAND_ROWS = 128
 _TIFF_SUBFILE_TYPE = 254
 
 Image.MAX_IMAGE_PIXELS = None  # limits.image_megapixels is checked instead, before any pixel is decoded
@@ -70,9 +71,7 @@ def frame_pixels(image: Image.Image, frame: int, limits: Limits, mode: str, max_
         shrink = max(1.0, math.sqrt(image.width * image.height / max_pixels))
         image.draft(mode, (int(image.width / shrink), int(image.height / shrink)))
         image.load()
-        page = _opaque(image, mode)
-        if (factor := int(math.sqrt(page.width * page.height / max_pixels))) > 1:
-            page = page.reduce(factor)
+        page = _reduced(image, mode, max(1, int(math.sqrt(image.width * image.height / max_pixels))))
         page = _with_square_pixels(page, image.info.get("dpi"))
         ImageOps.exif_transpose(page, in_place=True)
         return page
@@ -84,6 +83,18 @@ def _check_shape(width: int, height: int, limits: Limits) -> None:
         raise UnreadableError(f"The image is {width:,} by {height:,} pixels: too small or too narrow to be a page")
 
 
+def _reduced(image: Image.Image, mode: str, factor: int) -> Image.Image:
+    """Band by band, so that a huge image is never copied whole."""
+    if factor == 1 and not image.has_transparency_data:
+        return _opaque(image, mode)
+    page = Image.new(mode, (math.ceil(image.width / factor), math.ceil(image.height / factor)))
+    for top in range(0, page.height, BAND_ROWS):
+        band = image.crop((0, top * factor, image.width, min((top + BAND_ROWS) * factor, image.height)))
+        page.paste(_opaque(band, mode).reduce(factor), (0, top))
+    page.info["exif"] = image.info.get("exif", b"")
+    return page
+
+
 def _opaque(image: Image.Image, mode: str) -> Image.Image:
     if image.mode.startswith("I;16"):
         return image.convert("I").point(lambda value: value / 256).convert(mode)
@@ -92,7 +103,6 @@ def _opaque(image: Image.Image, mode: str) -> Image.Image:
     layer = image.convert("RGBA")
     paper = Image.new(mode, image.size, "white")
     paper.paste(layer, mask=layer)
-    paper.info["exif"] = image.info.get("exif", b"")
     return paper
 
 

@@ -19,7 +19,7 @@ from invoice_assets.reading.ocr.geometry import (
 )
 from invoice_assets.reading.ocr.models import models
 from invoice_assets.reading.ocr.quads import mended
-from invoice_assets.reading.ocr.recognition import legibility
+from invoice_assets.reading.ocr.recognition import confidence_of, legibility, letters_of
 from invoice_assets.reading.ocr.straightening import flattening, is_sideways, levelling, quarter_turns, sheet_corners
 from invoice_assets.reading.ocr.strips import read_fast
 
@@ -31,6 +31,8 @@ MAX_UNCORRECTED_TILT = np.radians(3)
 SHEET_SURROUND = 0.25
 """How far beyond the edges of a sheet text is looked for: a dark letterhead may have passed for the desk."""
 CLEAR_LEAD = 7
+TURNABLE = set("01689HINOSXZbdlnopqsuxz.,-/")
+"""Characters that are characters upside down too."""
 
 
 @dataclass(frozen=True)
@@ -117,10 +119,11 @@ def _is_upside_down(grey: np.ndarray, quads: np.ndarray) -> bool:
     """Reads a few lines both ways up. A page that is illegible either way is left as it is."""
     lead = 0.0
     for quad in telling_quads(quads, 8):
-        upright, inverted = (
-            legibility(read_fast(models().recognizer, strip_of(grey, np.roll(quad, turns, axis=0)))) for turns in (0, 2)
-        )
-        lead += upright - inverted
+        upright = read_fast(models().recognizer, strip_of(grey, quad))
+        if lead >= 0 and confidence_of(upright) > 0.95 and len(set(letters_of(upright)) - TURNABLE) >= 5:
+            return False
+        inverted = read_fast(models().recognizer, strip_of(grey, np.roll(quad, 2, axis=0)))
+        lead += legibility(upright) - legibility(inverted)
         if abs(lead) > 2 * CLEAR_LEAD or lead > CLEAR_LEAD:
             break
     return lead < -CLEAR_LEAD / 2
