@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from invoice_assets.model.company import Company
+from invoice_assets.records.arrivals import latest_arrival
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -22,7 +23,9 @@ def spark():
 @pytest.fixture
 def company(tmp_path):
     (tmp_path / "company" / "inbox").mkdir(parents=True)
-    return Company.open(tmp_path / "company")
+    company = Company.open(tmp_path / "company")
+    latest_arrival(company)  # makes the database, as a run does before it stores any original
+    return company
 
 
 @pytest.fixture

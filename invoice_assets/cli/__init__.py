@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from invoice_assets.model.errors import UserError
+from invoice_assets.model.errors import MachineError, UserError
 
 # Each is the function of that name in the module of that name, imported only when it is called for.
 COMMANDS = ("demo", "init", "run", "dev", "extract", "evaluate", "sql", "ask", "review", "decide", "export", "mcp")
@@ -25,7 +25,7 @@ class Commands(click.Group):
             ctx.exit(2)
         except BrokenPipeError:
             raise  # Click ends quietly when the reader of its output has gone
-        except OSError as error:  # a full disk, or a folder that may not be written
+        except (MachineError, OSError) as error:  # a full disk, or a folder that may not be written
             raise click.ClickException(str(error)) from error
 
 

@@ -3,9 +3,10 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from invoice_assets.model.company import Company
-from invoice_assets.model.errors import UserError
+from invoice_assets.model.errors import MachineError, UserError
 
 FORMAT_VERSION = 1
 # Long enough for another process to finish taking in a large batch.
@@ -19,12 +20,11 @@ def transaction(company: Company, schema: str, *, write: bool = False) -> Iterat
     `schema` is the caller's own tables, as `CREATE ... IF NOT EXISTS` statements.
     """
     path = company.records / "records.sqlite"
-    with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+    with _explained(path), closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+        if not path.stat().st_size and any(company.records.glob("originals/*")):
+            raise UserError(f"{path} is missing or empty, so what was exported is unknown. Restore it from a backup.")
         connection.row_factory = sqlite3.Row
-        try:
-            version = connection.execute("PRAGMA user_version").fetchone()[0]
-        except sqlite3.DatabaseError as error:
-            raise UserError(f"{path} cannot be read: {error}. Restore records/ from a backup.") from error
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             raise UserError(f"{path} was written by a later version of Invoice Assets. Upgrade to open it.")
         if version == 0:
@@ -33,3 +33,15 @@ def transaction(company: Company, schema: str, *, write: bool = False) -> Iterat
         connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         with connection:
             yield connection
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise MachineError(f"{path}: {error}") from error
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            raise
+        raise UserError(f"{path} cannot be read: {error}. Restore records/ from a backup.") from error
