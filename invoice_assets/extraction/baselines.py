@@ -14,6 +14,7 @@ LEAST_HEIGHT = 6
 # OCR boxes hug the ink, so small letters have low ones. Type is about this many letters' widths high.
 HEIGHT_PER_WIDTH = 1.75
 SPACES = str.maketrans("\u00a0\u202f\u2009\u2007\t", "     ")
+MISREAD_ORDER = re.compile(r"\bP(\.?)0(?=[-#. :])")
 SPACED_OUT = re.compile(r"(?<!\S)(?:[^\W\d] ){3,}[^\W\d](?!\S)")
 
 
@@ -58,7 +59,7 @@ def _tidied(line: Line) -> Line:
     """With plain spaces, and none inside a word that is set letter by letter."""
     text = line.text.translate(SPACES).strip()
     if line.source == "ocr":
-        text = text.replace("P.0.", "P.O.")
+        text = MISREAD_ORDER.sub(r"P\1O", text)
     if text.count(" ") > 2:
         text = SPACED_OUT.sub(lambda found: found[0].replace(" ", ""), text)
     return line if text == line.text else replace(line, text=text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from invoice_assets.extraction.dates import PrintedDate
 from invoice_assets.extraction.layout import Sheet
@@ -39,3 +40,15 @@ def _order_by_terms(sheet: Sheet, issue: PrintedDate, due: PrintedDate) -> bool 
         if len(fitting) == 1:
             return fitting[0]
     return None
+
+
+def year_first(printed: PrintedDate) -> PrintedDate:
+    """In Sweden, 26-03-04 is the fourth of March 2026."""
+    read = printed.day_first
+    if read is None or printed.separator != "-" or printed.end - printed.start != len("26-03-04"):
+        return printed
+    try:
+        meant = date(2000 + read.day, read.month, read.year % 100)
+    except ValueError:
+        return printed
+    return PrintedDate(printed.start, printed.end, meant, meant)

@@ -42,6 +42,8 @@ def fragments(row: Row, item: Item) -> RowText:
                 continue
             if column := _column(fragment, header):
                 (found.codes if column == "code" else found.words).append(fragment)
+    if header is None and found.words and found.words[-1].text.endswith(":"):
+        return RowText([], found.words[-1:])  # what stands further left belongs to another block
     return found
 
 

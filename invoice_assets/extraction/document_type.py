@@ -89,7 +89,8 @@ def _score(sheet: Sheet, cell: Cell, label: Label, concept: str) -> float:
     is_subject_line = cell.opens_with(label) and strays < 25 and len(sheet.rows[cell.row].cells) == 1 and depth < 0.45
     if size <= LARGE and concept == "other_title_opening":
         return LEAST_SCORE * cell.opens_with(label) * (not label.concepts & REFERENCES)
-    if size <= LARGE and strays > 4 and not (is_subject_line and cell.text[-1] != "."):
+    ends_letterhead = label.end == len(cell.text) and cell.text[label.start :].isupper() and depth < 0.15
+    if size <= LARGE and strays > 4 and not (is_subject_line and cell.text[-1] != ".") and not ends_letterhead:
         return MENTIONED if concept.endswith("_number") or concept == "invoice_title" else 0
     score = 2 + 2 * size - (strays > 4) - 0.5 * is_qualified(cell, label) - 1.5 * depth
     score -= 2.5 * (cell.page != sheet.pages[0].view.number)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
-from invoice_assets.extraction.date_order import is_day_first
+from invoice_assets.extraction.date_order import is_day_first, year_first
 from invoice_assets.extraction.dates import PrintedDate, bare_date, find_dates
 from invoice_assets.extraction.labelled_values import (
     FIELD_CONCEPTS,
@@ -21,6 +21,7 @@ from invoice_assets.extraction.vocabulary import Label
 ISSUE_WEIGHTS = {"invoice_date": 10, "date": 7, "tax_point": 5}
 DUE_WEIGHTS = {"due_date": 10, "deadline": 7}
 OTHER_WEIGHTS = {"other_date": 10, "period": 10, "cited_number": 10, "order_number": 10, "delivery_number": 10}
+PLAIN_LABELS = ("invoice_date", "due_date")
 OWN_NUMBERS = frozenset({"invoice_number", "credit_number", "document_number", "number"})
 OTHER_NUMBERS = frozenset({"order_number", "any_order_number", "delivery_number", "buyer_reference", "cited_number"})
 NEARLY_DATE = re.compile(r"\w{1,4}[-./]\w{1,4}[-./]\w{0,4}")
@@ -52,6 +53,8 @@ def find_header_dates(
     issues += [dated for dated in _unlabelled(sheet, item_rows) if claimed.get(dated.key, 0) < dated.score - 2]
     issue = max(issues, key=lambda dated: dated.score, default=None)
     due = _last_due([dated for dated in dues if issue is None or dated.key != issue.key])
+    if "sv" in sheet.languages:
+        issue, due = (dated and replace(dated, printed=year_first(dated.printed)) for dated in (issue, due))
     day_first = is_day_first(sheet, [dated.printed for dated in (issue, due) if dated], country, currency)
     return _settle(issue, day_first, currency), _settle(due, day_first, currency)
 
@@ -92,8 +95,8 @@ def _labelled(sheet: Sheet, weights: Mapping[str, float], item_rows: set[int]) -
             if concept == "deadline" and not cell.concepts & {"paying", "terms", "due", "due_date"}:
                 continue
             for place in places_for(sheet, cell, label):
-                printed = _date_at(place, is_label_clear=concept in ("invoice_date", "due_date") and len(label.key) > 5)
-                if printed and place.cell.row not in item_rows:
+                printed = _date_at(place, is_label_clear=concept in PLAIN_LABELS and len(label.key) > 5)
+                if printed and (place.cell.row not in item_rows or (concept in PLAIN_LABELS and place.cost < 1)):
                     score = weight - place.cost - _label_cost(sheet, concept, cell, label, place)
                     score -= 3.6 * (":" in place.cell.text[place.start : printed.start])  # the label goes on
                     # Under the lines are the dates of signatures, payments and permits.

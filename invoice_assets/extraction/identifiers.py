@@ -18,6 +18,8 @@ TRUSTED_SCORE = 5
 LEAST_SCORE = 1.5
 CLEAR_LEAD = 0.75
 SURE_CONFIDENCE = 0.9
+CERTAIN_CONFIDENCE = 0.97
+POOR_PAGE_SHARE = 0.25
 LEAST_CONFIDENCE = 0.6
 
 
@@ -40,8 +42,9 @@ def _doubt(sheet: Sheet, best: Reference, others: Sequence[Reference]) -> str | 
             return f"Both {best.value} and {other.value} are given as the number"
     if sibling := _next_in_list(sheet, best):
         return f"The page lists several invoices, such as {best.value} and {sibling}"
-    is_repeated = any(best.value in cell.text for cell in sheet.cells if cell is not best.cell)
-    return _misreading(best) if best.cell.is_ocr and not is_repeated else None
+    again = re.compile(rf"(?<![\w.,/-]){re.escape(best.value)}(?![\w/-]|[.,]\d)")
+    is_repeated = len(best.value) > 3 and any(again.search(cell.text) for cell in sheet.cells if cell is not best.cell)
+    return _misreading(sheet, best) if best.cell.is_ocr and not is_repeated else None
 
 
 def _next_in_list(sheet: Sheet, number: Reference) -> str | None:
@@ -54,7 +57,7 @@ def _next_in_list(sheet: Sheet, number: Reference) -> str | None:
     return below.text if is_alike and has_amounts else None
 
 
-def _misreading(number: Reference) -> str | None:
+def _misreading(sheet: Sheet, number: Reference) -> str | None:
     """A line's confidence is that of its weakest character, which may be in the label rather than the number."""
     line = number.cell.line
     if number.cell.is_cut_off and (number.start == 0 or line.text.endswith(number.value)):
@@ -64,6 +67,9 @@ def _misreading(number: Reference) -> str | None:
             return f'The number may also be read as "{reading}"'
     is_weak_elsewhere = bool(line.alternatives) and len(line.text) > len(number.value) + 3
     least = LEAST_CONFIDENCE if is_weak_elsewhere else SURE_CONFIDENCE
+    # No arithmetic checks a number, so on a page where much else is unclear it must be read beyond doubt.
+    if sum(cell.line.confidence < SURE_CONFIDENCE for cell in sheet.cells) > POOR_PAGE_SHARE * len(sheet.cells):
+        least = CERTAIN_CONFIDENCE
     return "The number is hard to read" if line.confidence < least else None
 
 

@@ -181,6 +181,8 @@ def _runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple[lis
         if entry.kind == "sum":
             is_open, closed_total = not items, total
         elif amount and _may_be_item(entry) and (is_open or _resumes(sheet, entry, items[0])):
+            if entry.kind == "charge" and total > 0 and any(f.row_roles == {"discount"} for f in entry.figures):
+                amount = replace(amount, value=-abs(amount.value))
             items.append(Item(entry, amount))
             total += amount.value
             is_open = is_new = True

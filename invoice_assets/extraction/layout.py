@@ -1,5 +1,6 @@
 """Pages as rows of cells, each with the labels, numbers and dates that it holds."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,6 +14,8 @@ from invoice_assets.extraction.numbers import PrintedNumber, find_numbers, infer
 from invoice_assets.extraction.vocabulary import Label, detect_languages, find_labels
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.pages import Box, Line, Page, PageView
+
+BOX_NUMBER = re.compile(r"\(?\d{1,2}[a-z]?[.)] ?")
 
 
 @dataclass(eq=False)
@@ -63,7 +66,9 @@ class Cell:
         return labelled / self.letters if self.letters else float(bool(self.labels))
 
     def opens_with(self, label: Label) -> bool:
-        return not any(map(str.isalnum, self.text[: label.start]))
+        """Nothing comes before the label but, on a form, the number of its box."""
+        before = self.text[: label.start]
+        return not any(map(str.isalnum, before)) or bool(BOX_NUMBER.fullmatch(before))
 
     def extent(self, start: int, end: int) -> tuple[float, float]:
         """The left and right edges of a part of the text."""

@@ -26,6 +26,7 @@ DOMAIN = re.compile(r"(?:@|www\.|https?://(?:www\.)?)((?:[\w-]+\.)+)[a-zA-Z]{2,}
 BANK = re.compile(r"(?i)bank\b|\bban(?:que|co|ca)\b|sparkasse|amtsgericht")
 COPYRIGHT = re.compile(r"^(?:©|\(c\)|Copyright)[\s©\d-]*")
 ON_BEHALF = re.compile(r"(?i:for(?: and on behalf of)?)[ ,:]+(.+)")
+CAPITALISED = re.compile(r"(?<![\w@./])[A-Z]\w{3,}")
 TITLES = frozenset({"invoice_title", "credit_title", "other_title", "receipt_title", "proforma_title"})
 REGISTRATION = frozenset({"tax_id", "other_number", "bank"})
 # As shares of the page's height.
@@ -99,6 +100,8 @@ def supplier_mentions(sheet: Sheet, table_rows: set[int], recipients: Sequence[B
             Clue.BUYER: any(is_same_entity(mention.name, buyer) for buyer in buyers),
         }
         mention.clues |= {clue: 1 for clue in holds if holds[clue]}
+    for mention in _named_by_domains(cells, domains):
+        by_key.setdefault(name_key(mention.name), mention)
     for key in by_key:
         _credit_full_name(key, by_key)
     _mark_addressees(list(by_key.values()))
@@ -207,6 +210,14 @@ def _merged(printed: list[Mention]) -> dict[str, Mention]:
             if clue.weight > 0:
                 first.clues[clue] = max(share, first.clues.get(clue, share))
     return by_key
+
+
+def _named_by_domains(cells: list[Cell], domains: set[str]) -> Iterator[Mention]:
+    """A name inside a sentence, as in "Thanks for using Chartwell", that the web address repeats."""
+    for cell in cells if domains else ():
+        for word in CAPITALISED.findall(cell.text):
+            if squeezed(word) in domains:
+                yield Mention(word, cell, {Clue.DOMAIN: 0.9})
 
 
 def _is_domain_of(domain: str, key: str) -> bool:

@@ -88,7 +88,10 @@ class Invoice:
     due_date: date | None = None
     currency: str | None = None
     currency_candidates: tuple[str, ...] = ()
-    """The currencies that a shared sign such as `$` or `kr` may mean, where the page does not settle it."""
+    """The currencies that a shared sign such as `$` or `kr` may mean, where the page does not settle it.
+
+    `currency` is then None, or a guess from the buyer's address, and is in doubt either way.
+    """
     po_ids: tuple[str, ...] = ()
     cited_invoice_id: str | None = None
     """The invoice that a credit note corrects."""
@@ -110,7 +113,7 @@ class Invoice:
     taxes: tuple[TaxLine, ...] = ()
     lines: tuple[InvoiceLine, ...] = ()
     has_all_lines: bool = False
-    """The lines were read whole: they add up to a printed sum, or come from XML."""
+    """The lines were read whole: they add up to a printed sum, fill a regular table down to one, or come from XML."""
     payment_notice: str | None = None
     """The printed words, where the page says that it is paid or shows a payment or deposit against it."""
     wrong_buyer: str | None = None
