@@ -14,7 +14,6 @@ from invoice_assets.questions.answer import Answer, Refusal
 from invoice_assets.questions.guard import check_query
 from invoice_assets.questions.sail_process import SailProcess
 
-
 MAX_MESSAGE_CHARACTERS = 600
 
 

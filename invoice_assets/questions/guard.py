@@ -87,6 +87,7 @@ def _published_tables(tree: exp.Query) -> tuple[Table, ...]:
         is_plain = isinstance(source.this, exp.Identifier) and len(source.parts) == 1 and name.isidentifier()
         if is_plain and name in TABLES:
             used[name] = TABLES[name]
+            source.this.set("this", name)  # Sail minds the case of a view's name
         elif not (is_plain and name in _names_defined_around(source)):
             raise Refusal(f"{source.sql('spark')} is not a published table. The tables are: {', '.join(TABLES)}.")
     return tuple(used.values())

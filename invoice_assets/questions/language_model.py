@@ -12,9 +12,9 @@ from invoice_assets.model.holds import STATUSES
 from invoice_assets.model.settings import ModelSettings
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
+from invoice_assets.questions.english.tagging import Tagger
 from invoice_assets.questions.query import Choice, Filter, Query
 from invoice_assets.questions.sources import ORDER_STATES, STATES
-from invoice_assets.questions.tagging import Tagger
 
 TERM_KINDS = {"supplier": "supplier", "item": "item", "invoice": "invoice_id", "order": "order_id"}
 INSTRUCTIONS = """\

@@ -13,11 +13,11 @@ from invoice_assets.publishing.generations import current_generation
 from invoice_assets.questions.answer import Answer, Chart, Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.database import Database
-from invoice_assets.questions.parser import parse
+from invoice_assets.questions.english.parser import parse
+from invoice_assets.questions.english.tagging import Tagger
 from invoice_assets.questions.query import Choice, Query
 from invoice_assets.questions.reading import describe
 from invoice_assets.questions.statement import column_name, compile_query, is_money
-from invoice_assets.questions.tagging import Tagger
 
 if TYPE_CHECKING:
     from invoice_assets.model.settings import QuestionSettings

@@ -130,6 +130,8 @@ class Source:
     def condition(self, chosen: Filter) -> str:
         match chosen:
             case Period():
+                if not chosen.spans or Span(None, None) in chosen.spans:
+                    raise Refusal("A period needs a first or a last day.")
                 if chosen.field == "due_date":
                     self._check_due_dates()
                 choices = [_during(self.measure(chosen.field), span) for span in chosen.spans]

@@ -49,7 +49,7 @@ class _Builder:
         self._figures = query.figures or tuple(Figure("sum", measure) for measure in query.listed)
         if not self._figures:
             raise Refusal("The question does not say what to work out.")
-        if query.figures and query.listed or not query.figures and (query.groups or query.having or query.share_of):
+        if (query.figures and query.listed) or (not query.figures and (query.groups or query.having or query.share_of)):
             raise Refusal("A list cannot also be grouped.")
         self._names = [column_name(figure) for figure in query.figures] or list(query.listed)
         self.money_columns = [name for name, figure in zip(self._names, self._figures, strict=True) if is_money(figure)]

@@ -50,7 +50,8 @@ def test_spellings_of_one_supplier_count_as_one(company, service):
 
 
 @pytest.mark.parametrize(
-    "name", ["O'Neill & Sons", "Total Energies", "Credit Services", "3M Company", "Back\\slash'; --", "May Freight Ltd"]
+    "name",
+    ["O'Neill & Sons", "Total Energies", "Credit Services", "3M Company", "Back\\slash's -- Shop", "May Freight Ltd"],
 )
 def test_a_name_is_only_a_name(company, service, name):
     publish_invoices(company, {"supplier_name": name, "gross_minor": 100}, {"gross_minor": 7})

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from invoice_assets.publishing.generations import current_generation
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
-from invoice_assets.questions.parser import parse
+from invoice_assets.questions.english.parser import parse
+from invoice_assets.questions.english.tagging import Tagger
 from invoice_assets.questions.reading import describe
 from invoice_assets.questions.statement import compile_query
-from invoice_assets.questions.tagging import Tagger
 from tests.questions.expected import verdict
 from tests.questions.ledger import TODAY
 

@@ -46,6 +46,9 @@ class Terms:
     def all(self, pattern: str) -> list[Term]:
         return [term for term in self._terms if term.fits(pattern)]
 
+    def has(self, pattern: str) -> bool:
+        return bool(self.all(pattern))
+
     def take(self, pattern: str) -> list[Term]:
         taken = self.all(pattern)
         self.remove(*taken)

@@ -6,9 +6,9 @@ from decimal import Decimal
 from invoice_assets.model.money import currency_digits
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
-from invoice_assets.questions.mentions import Mention, find_mention, is_ordinary, with_legal_form
-from invoice_assets.questions.terms import Term, Terms
-from invoice_assets.questions.vocabulary import vocabulary
+from invoice_assets.questions.english.mentions import Mention, find_mention, is_ordinary, with_legal_form
+from invoice_assets.questions.english.terms import Term, Terms
+from invoice_assets.questions.english.vocabulary import vocabulary
 from invoice_assets.questions.words import Word, split_words
 
 MAX_CHARACTERS = 500
@@ -29,6 +29,7 @@ NOT_IDENTIFIER = re.compile(r"([qh]\d|\d[qh]|[\d.]+(k|m|st|nd|rd|th)|top-?\d+)([
 NUMBER = re.compile(r"\d{1,15}(\.\d{1,6})?|\d{1,3}(,\d{3}){1,4}(\.\d{1,6})?")
 # Thousands in much of Europe, and a fraction elsewhere.
 AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+SMALL_WORDS = re.compile(r"\w{1,3}|everything|anything|them|these|those|that|from|during|with|overall|please")
 LABELS = ("dimension:invoice", "dimension:order", "label")
 Tag = tuple[int, list[tuple[str, object]]]
 """How many words are taken, and the kind and value of each term that they make."""
@@ -72,7 +73,16 @@ class Tagger:
         name = self._name(at, lead, must_be_exact=length > 0 and not vocabulary().knows(self._typed[at]))
         if name and (name[0] >= length or not is_as_typed):
             return name
+        if length == 1 and self._is_thing_bought(at, lead):
+            raise self._unknown(at)
         return self._phrase(at, length) if length else self._literal(at)
+
+    def _is_thing_bought(self, at: int, lead: list[str]) -> bool:
+        """A word that is filler elsewhere is not in "what did we spend on windows"."""
+        if not (self._terms and self._terms[-1].fits("money") and lead in (["on"], ["on", "the"], ["on", "our"])):
+            return False
+        word = self._words[at]
+        return not SMALL_WORDS.fullmatch(word) and vocabulary().meaning(word) in ("filler", "split")
 
     def _phrase(self, at: int, length: int) -> Tag:
         words = self._words[at : at + length]

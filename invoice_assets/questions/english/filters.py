@@ -6,10 +6,10 @@ from datetime import date
 from invoice_assets.model.holds import HOLD_CODES
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
+from invoice_assets.questions.english.tagging import REASONS
+from invoice_assets.questions.english.terms import Term, Terms, unplaced
+from invoice_assets.questions.english.thresholds import ROWS, is_present
 from invoice_assets.questions.query import Choice, Filter, Period
-from invoice_assets.questions.tagging import REASONS
-from invoice_assets.questions.terms import Term, Terms, unplaced
-from invoice_assets.questions.thresholds import ROWS, is_present
 
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD")
 FIELDS = {"supplier": "supplier", "item": "item", "invoice_id": "invoice", "order_id": "order"}
@@ -84,7 +84,7 @@ def _refuse_absences(terms: Terms) -> None:
 
 
 def _read_charges(terms: Terms) -> None:
-    """ "With shipping" and "without tax" either choose invoices or say what an amount includes."""
+    """Words such as "with shipping" and "without tax" either choose invoices or say what an amount includes."""
 
     def without(negation: Term, charge: Term, _: Term | None) -> Term | None:
         is_after_invoices = terms.before(negation).fits("dimension:invoice")
@@ -107,7 +107,7 @@ def _read_charges(terms: Terms) -> None:
     terms.rewrite(f"not {CHARGES} money?", without)
     terms.rewrite(f"including? {CHARGES} money?", including)
     terms.rewrite(f"including {CHARGES} and {CHARGES}", lambda *_: Term("measure", "gross"))
-    terms.rewrite(f"including {CHARGES}", lambda *_: None if terms.all("measure:net") else Term("measure", "gross"))
+    terms.rewrite(f"including {CHARGES}", lambda *_: None if terms.has("measure:net") else Term("measure", "gross"))
     terms.rewrite(f"money|aggregate {CHARGES}", lambda first, charge: _with_charge(first, charge))
     terms.rewrite(f"{CHARGES} including end", lambda _, __, end: [Term("measure", "gross"), end])
 
@@ -123,7 +123,7 @@ def _read_states(terms: Terms) -> None:
 
     terms.rewrite("by state:held", lambda by, held: [by, replace(held, kind="dimension", value="hold")])
     terms.rewrite(
-        "flagged", lambda _: [] if terms.all("state") or "state" in map(field_of, terms) else Term("state", "held")
+        "flagged", lambda _: [] if terms.has("state") or "state" in map(field_of, terms) else Term("state", "held")
     )
     terms.rewrite("state:held state:copy", lambda *_: Term("state", "duplicate_invoice"))
     terms.rewrite(
@@ -224,15 +224,13 @@ def _read_negations(terms: Terms) -> None:
             replace(chosen, value=replace(chosen.value, is_negated=not chosen.value.is_negated), lead=negation.lead)
         ]
 
-    terms.rewrite("filter dimension:invoice? excluded", lambda chosen, _, word: [_except(word), chosen])
     terms.rewrite("but not", lambda _, negation: negation)
-    terms.rewrite(
-        "leave filter faulty", lambda word, chosen, out: [_except(word), chosen] if out.text == "out" else None
-    )
+    terms.rewrite("leave filter faulty:out|excluded", lambda word, chosen, _: [_except(word), chosen])
+    terms.rewrite("filter dimension:invoice? excluded", lambda chosen, _, word: [_except(word), chosen])
     terms.rewrite("but", lambda but: _except(but) if _follows_all(terms, but) else None)
     terms.rewrite(
         "not including|bought|money:billed filter",
-        lambda negation, verb, chosen: None if terms.all("dimension:supplier") else [negation, chosen],
+        lambda negation, verb, chosen: None if terms.has("dimension:supplier") else [negation, chosen],
     )
     terms.rewrite("not dimension:invoice? filter", negated)
 

@@ -3,24 +3,24 @@
 from typing import Any
 
 from invoice_assets.questions.answer import Refusal
-from invoice_assets.questions.query import Figure, Subject
-from invoice_assets.questions.terms import Term, Terms, unplaced
-from invoice_assets.questions.thresholds import ROWS
+from invoice_assets.questions.english.terms import Term, Terms, unplaced
+from invoice_assets.questions.english.thresholds import ROWS
+from invoice_assets.questions.query import Figure, Measure, Subject
 
 FIGURE_WORDS = f"count|aggregate|measure|money|due|{ROWS}"
 ROW_NAMES = {"invoices": "invoice", "lines": "line", "documents": "document", "orders": "order"}
-AMOUNTS = {"invoices": "gross", "lines": "net", "documents": "gross", "orders": "ordered"}
+AMOUNTS: dict[Subject, Measure] = {"invoices": "gross", "lines": "net", "documents": "gross", "orders": "ordered"}
 ORDER_AMOUNTS = {"owed": "remaining", "billed": "billed", "spend": "billed", "paid": "billed"}
 
 
-def read_figures(terms: Terms, subject: Subject, default: str, has_groups: bool) -> tuple[Figure, ...]:
-    """Takes the words for them. `default` is the aggregate where the question names no figure at all."""
+def read_figures(terms: Terms, subject: Subject, defaults: list[str], has_groups: bool) -> tuple[Figure, ...]:
+    """Takes the words for them. `defaults` are the aggregates where the question names no figure at all."""
     clauses = _clauses(terms)
     if not clauses:
-        if not has_groups and not terms.all("share") and subject in ("invoices", "documents"):
+        if not has_groups and not terms.has("share") and subject in ("invoices", "documents"):
             raise Refusal("The question does not say what to work out, such as a total, an average or a count.")
         terms.take(ROWS)
-        return tuple(_figure(aggregate, None, subject, []) for aggregate in default.split())
+        return tuple(_figure(aggregate, None, subject, []) for aggregate in defaults)
     figures: list[Figure] = []
     aggregate = None
     shared = _measure(clauses[-1])
@@ -29,13 +29,13 @@ def read_figures(terms: Terms, subject: Subject, default: str, has_groups: bool)
         aggregate = _aggregate(clause) or (None if is_amount_alone or aggregate == "count" else aggregate)
         has_own = any(word.fits("money|dimension") for word in clause)
         measure = _measure(clause) or (None if has_own else shared)
-        figures += _figures(aggregate, measure, subject, clause, default)
+        figures += _figures(aggregate, measure, subject, clause, defaults[0])
     terms.take(f"{FIGURE_WORDS}|and")
     return tuple(dict.fromkeys(figures))
 
 
 def _clauses(terms: Terms) -> list[list[Term]]:
-    """ "The average tax and shipping" has two. Commas divide only a list that ends in "and"."""
+    """There are two in "the average tax and shipping". Commas divide only a list that ends in "and"."""
     links = terms.all("and")
     is_list = any(link.value == "" for link in links)
     if alternatives := [link for link in links if link.value == "or" or link.text.lower() == "plus"]:
@@ -46,20 +46,17 @@ def _clauses(terms: Terms) -> list[list[Term]]:
             clauses.append([])
         elif term.fits(FIGURE_WORDS):
             clauses[-1].append(term)
-    return [
-        clause
-        for clause in clauses
-        if any(not word.fits(f"{ROWS}|money:billed") for word in clause)
-        or (
-            len(clauses) == 1
-            and any(word.fits("money:billed") for word in clause)
-            and not any(word.fits(ROWS) for word in clause)
-        )
-    ]
+    return [clause for clause in clauses if _names_a_figure(clause, is_alone=len(clauses) == 1)]
+
+
+def _names_a_figure(clause: list[Term], is_alone: bool) -> bool:
+    """The verb does in "what were we billed", but not in "invoices billed by month"."""
+    others = [word for word in clause if not word.fits("money:billed")]
+    return any(not word.fits(ROWS) for word in others) or (is_alone and bool(clause) and not others)
 
 
 def _aggregate(clause: list[Term]) -> str | None:
-    """ "Total" gives way to another, as in "the average total"."""
+    """The word "total" gives way to another, as in "the average total"."""
     words = [word for word in clause if word.fits("aggregate|count")]
     named = {"count" if word.kind == "count" else word.value for word in words}
     if len(named - {"sum"}) > 1:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from invoice_assets.questions.answer import Refusal
-from invoice_assets.questions.periods import RANGE_WORDS
+from invoice_assets.questions.english.periods import RANGE_WORDS
+from invoice_assets.questions.english.terms import NOTHING, Term, Terms
 from invoice_assets.questions.query import Bound, Threshold
-from invoice_assets.questions.terms import NOTHING, Term, Terms
 
 QUANTITY = "number|amount"
 ROWS = "dimension:invoice|dimension:line|dimension:document"
@@ -102,7 +102,7 @@ def _measure_words(terms: Terms, limit: Term) -> list[Term]:
 
 
 def _is_on_groups(terms: Terms, limit: Term) -> bool:
-    """ "Suppliers over 5,000" bounds their totals, and "suppliers with invoices over 5,000" each invoice."""
+    """Asking for "suppliers over 5,000" bounds their totals, and "suppliers with invoices over 5,000" each invoice."""
     dimensions = terms.earlier(limit, "dimension")
     if all(dimension.fits(ROWS) for dimension in dimensions):
         return False
@@ -119,7 +119,7 @@ def _has_items(terms: Terms) -> bool:
 def _default_measure(terms: Terms, limit: Term) -> str:
     if terms.earlier(limit, "dimension:line"):
         return "net"
-    if _has_items(terms) and not terms.all("dimension:invoice"):
+    if _has_items(terms) and not terms.has("dimension:invoice"):
         raise Refusal(f"\"{limit.text}\" could be a unit price, a line's amount or an invoice's total. Say which.")
     return "gross"
 

@@ -5,8 +5,8 @@ from datetime import date
 
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.calendar_spans import DAY, months_span, read_date, shifted, span_name, unit_span
+from invoice_assets.questions.english.terms import Term, Terms
 from invoice_assets.questions.query import Period, Span
-from invoice_assets.questions.terms import Term, Terms
 
 UNIT = "dimension:day|dimension:week|dimension:month|dimension:quarter|dimension:year"
 RANGE_WORDS = ("to", "-", "–", "—")
@@ -87,6 +87,8 @@ def _read_years(terms: Terms, days: list[date]) -> None:
     terms.rewrite(
         "q|half number", lambda part, number: None if number.lead else _nth_part(number, 3 if part.kind == "q" else 6)
     )
+    terms.rewrite("number q", lambda number, _: _nth_part(number, 3))
+    terms.rewrite("undated number", _with_short_year)
     terms.rewrite("date", lambda text: _span(read_date(text.value), read_date(text.value)))
     terms.rewrite("year number", lambda year, month: _numeric_month(year, month, month))
     terms.rewrite("number year", lambda month, year: _numeric_month(year, month, year))
@@ -99,6 +101,11 @@ def _numeric_month(year: Term, month: Term, second: Term) -> Term | None:
 
 def _nth_part(number: Term, months: int) -> Term | None:
     return _undated((int(number.value) - 1) * months + 1, months) if 1 <= number.value <= 12 / months else None
+
+
+def _with_short_year(part: Term, number: Term) -> Term | None:
+    is_year = not number.lead and number.text.isdigit() and 2000 + number.value in YEARS
+    return Term("span", part.value.of(2000 + _whole(number))) if is_year else None
 
 
 def _first_day(day: Term, link: Term | None, last: Term) -> list[Term] | None:
@@ -185,7 +192,7 @@ def _give_years(terms: Terms, today: date, days: list[date]) -> None:
         return Term("span", undated.value.of(year.value))
 
     terms.rewrite("undated and:comma? year", lambda undated, _, year: with_year(undated, year))
-    if len(years := terms.all("year")) == 1 and terms.all("undated") and not terms.before(years[0]).fits("edge|not"):
+    if len(years := terms.all("year")) == 1 and terms.has("undated") and not terms.before(years[0]).fits("edge|not"):
         terms.remove(*years)
         terms.rewrite("undated", lambda undated: with_year(undated, years[0]))
     terms.rewrite("year", lambda year: Term("span", months_span(year.value, 1, 12)))
@@ -199,9 +206,10 @@ def _borrowed_year(terms: Terms, undated: Term) -> int | None:
     for step, sign in ((terms.after, -1), (terms.before, 1)):
         link = step(undated)
         other = step(link) if link.fits("and|versus|edge:until") else link
+        other = step(other) if other.kind == "side" else other
         if other.kind == "span" and (day := other.value.first):
             wraps = (day.month - undated.value.month) * sign > 0
-            if wraps and link.fits("and|versus") and not terms.all("between"):
+            if wraps and link.fits("and|versus") and not terms.has("between"):
                 return None
             return day.year + sign * wraps
     return None
@@ -221,7 +229,7 @@ def _read_ranges(terms: Terms, today: date) -> None:
         return _span(start.value.first, end.value.last)
 
     def from_to(start: Term, until: Term | None, end: Term) -> Term | None:
-        return joined(start, end) if until or (end.follows(*RANGE_WORDS) and not terms.all("versus")) else None
+        return joined(start, end) if until or (end.follows(*RANGE_WORDS) and not terms.has("versus")) else None
 
     def side(which: Term, span: Term) -> Term:
         day = span.value.first if which.value == "start" else span.value.last
@@ -245,7 +253,7 @@ def _read_ranges(terms: Terms, today: date) -> None:
 
 
 def _from_then_to_now(terms: Terms, span: Term) -> Term | None:
-    """ "To date" and "until now" are otherwise filler."""
+    """The words "to date" and "until now" are otherwise filler."""
     following = terms.after(span).lead
     is_until_now = following[:1] in (("to",), ("till",), ("until",), ("up",)) and {"date", "now"} & set(following)
     is_from_on = following == ("on",) and terms.after(span).kind == "end"

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from invoice_assets.questions.answer import Refusal
-from invoice_assets.questions.filters import field_of
-from invoice_assets.questions.periods import UNIT
-from invoice_assets.questions.terms import Term, Terms
+from invoice_assets.questions.english.filters import field_of
+from invoice_assets.questions.english.periods import UNIT
+from invoice_assets.questions.english.terms import Term, Terms
 
 MOST = "extreme:most|extreme:least"
 
@@ -14,7 +14,7 @@ def read_beside_filters(terms: Terms) -> None:
     """What depends on the filter next to it, before the filters are taken out."""
 
     def counted(word: Term, chosen: Term) -> list[Term] | None:
-        if chosen.lead not in ((), ("of",)) or (
+        if not (set(chosen.lead) <= {"of", "the", "all", "these", "those"}) or (
             terms.after(chosen).fits("dimension|measure|money") and not terms.after(chosen).lead
         ):
             return None
@@ -36,7 +36,7 @@ def read_beside_filters(terms: Terms) -> None:
         if (
             field_of(chosen) == "item"
             and chosen.follows("do", "does")
-            and not terms.all("aggregate|extreme|money:spend|money:paid|money:owed")
+            and not terms.has("aggregate|extreme|money:spend|money:paid|money:owed")
         ):
             return [chosen, replace(cost, kind="measure", value="unit_price")]
         return None
@@ -46,8 +46,9 @@ def read_beside_filters(terms: Terms) -> None:
     )
     terms.rewrite("dimension:invoice including? filter", containing)
     terms.rewrite("filter money", what_it_costs)
-    if not terms.all("measure"):
+    if not terms.has("measure"):
         terms.rewrite("money filter bought", _how_much_of)
+    terms.rewrite("by:each? dimension:supplier filter", lambda *found: _all_but(terms, *found))
     terms.rewrite("what filter? dimension", _what_as_which)
     terms.rewrite("what dimension:invoice? filter end", _what_is_on_it)
     terms.rewrite("aggregate:sum dimension:invoice", lambda total, noun: _total_invoices(terms, total, noun))
@@ -57,6 +58,14 @@ def read_beside_filters(terms: Terms) -> None:
             [replace(per, kind="measure", value="unit_price"), chosen] if field_of(chosen) == "item" else None
         ),
     )
+
+
+def _all_but(terms: Terms, every: Term | None, noun: Term, chosen: Term) -> list[Term] | None:
+    """The total for every supplier except one is a single figure."""
+    if field_of(chosen) != "supplier" or not chosen.value.is_negated or not terms.has("money|measure|aggregate"):
+        return None
+    is_asked_for = terms.has("extreme|sort|split|having") or terms.before(noun).fits("by|which|count")
+    return [chosen] if (every.text.lower() == "every" if every else not is_asked_for) else None
 
 
 def _how_much_of(money: Term, chosen: Term, bought: Term) -> list[Term] | None:
@@ -77,7 +86,7 @@ def _what_is_on_it(what: Term, noun: Term | None, chosen: Term, end: Term) -> li
 
 def _total_invoices(terms: Terms, total: Term, noun: Term) -> list[Term] | None:
     """It is a count to some people and an amount to others, so both are given."""
-    if noun.lead or not noun.is_plural or total.text.lower() != "total" or terms.all("money|measure|count|share"):
+    if noun.lead or not noun.is_plural or total.text.lower() != "total" or terms.has("money|measure|count|share"):
         return None
     return [total, replace(total, kind="and", value=""), replace(noun, kind="count")]
 
@@ -91,7 +100,13 @@ def read_phrasing(terms: Terms, has_items: bool) -> None:
     terms.rewrite(
         "ordinal number? dimension:invoice", lambda nth, *rest: _by_date(nth, "old", *rest) if nth.value == 1 else None
     )
+    if terms.has("sort:high") and not terms.has("sort:low"):
+        terms.rewrite("and? which? ordinal number", _first_few)
     terms.rewrite("when relative:last", lambda when, last: _by_date(last, "new", when, Term("dimension", "invoice")))
+
+
+def _first_few(_: Term | None, __: Term | None, first: Term, number: Term) -> list[Term] | None:
+    return [replace(first, kind="extreme", value="high"), number] if first.value == 1 else None
 
 
 def _by_date(word: Term, end: str, *rest: Term | None) -> list[Term]:
@@ -101,21 +116,21 @@ def _by_date(word: Term, end: str, *rest: Term | None) -> list[Term]:
 def _read_questions(terms: Terms, has_items: bool) -> None:
 
     has_noun = any(not terms.before(noun).fits("by") for noun in terms.all("dimension"))
-    is_spent_on = terms.all("end")[0].lead[-1:] == ("on",) and terms.all("money")
-    is_bought = terms.all("bought") and not terms.all("money|price|aggregate|count")
+    is_spent_on = terms.all("end")[0].lead[-1:] == ("on",) and terms.has("money")
+    is_bought = terms.all("bought") and not terms.has("money|price|aggregate|count")
     if not has_noun and not has_items and (is_spent_on or is_bought):
         terms.rewrite("what", lambda what: [replace(what, kind="which"), replace(what, kind="dimension", value="item")])
-    if terms.all("bought") and terms.all("dimension:item") and terms.all(MOST) and not terms.all("money|measure|price"):
+    if terms.has("bought") and terms.has("dimension:item") and terms.has(MOST) and not terms.has("money|measure|price"):
         terms.rewrite(MOST, lambda most: [most, replace(most, kind="measure", value="quantity")])
 
 
 def _read_prices(terms: Terms, has_items: bool) -> None:
-    is_unit_price = has_items and not terms.all("dimension:invoice|dimension:line")
+    is_unit_price = has_items and not terms.has("dimension:invoice|dimension:line")
     is_superlative = (
-        terms.all("extreme:dear|extreme:cheap") and not terms.all("measure|money:spend") and not terms.all(UNIT)
+        terms.all("extreme:dear|extreme:cheap") and not terms.has("measure|money:spend") and not terms.has(UNIT)
     )
-    is_typical_cost = terms.all("aggregate:average|aggregate:median") and not terms.all(f"measure|money:spend|{UNIT}")
-    if is_unit_price and (is_superlative or (is_typical_cost and terms.all("money"))):
+    is_typical_cost = terms.all("aggregate:average|aggregate:median") and not terms.has(f"measure|money:spend|{UNIT}")
+    if is_unit_price and (is_superlative or (is_typical_cost and terms.has("money"))):
         terms.rewrite("end", lambda end: [Term("measure", "unit_price"), end])
     terms.rewrite("aggregate:sum price", lambda total, _: total)
     terms.rewrite("price", lambda price: _price(price, has_items))
@@ -146,7 +161,7 @@ def _read_counts(terms: Terms) -> None:
         return Term("count", noun.value) if is_compound and not count.text.lower().startswith("how") else None
 
     terms.rewrite("count aggregate:sum", lambda count, _: count)
-    if terms.all("measure:quantity") and not terms.all("dimension|and"):
+    if terms.has("measure:quantity") and not terms.has("dimension|and"):
         terms.remove(*(count for count in terms.all("count") if not count.value))
     terms.rewrite("count measure:quantity", lambda count, units: None if count.value else units)
     terms.rewrite(
@@ -161,7 +176,7 @@ def _read_counts(terms: Terms) -> None:
     terms.rewrite(f"{MOST}|comparative|having distinct? dimension", most_of)
     terms.rewrite(
         "by dimension:invoice",
-        lambda by, noun: [by, replace(noun, kind="count")] if noun.is_plural and terms.all("extreme|sort") else None,
+        lambda by, noun: [by, replace(noun, kind="count")] if noun.is_plural and terms.has("extreme|sort") else None,
     )
 
 
@@ -193,6 +208,10 @@ def _read_groups(terms: Terms) -> None:
         lambda first, _, noun: None if noun.value == "invoice" or noun.lead else [first, replace(noun, kind="group")],
     )
     terms.rewrite("group and per? group", lambda first, _, __, second: [first, second])
-    terms.rewrite("by money|measure|aggregate|count", lambda by, key: key if by.value == "" else None)
+    terms.rewrite(
+        "by money|measure|aggregate|count", lambda by, key: None if by.value else [replace(key, lead=("by",))]
+    )
+    if terms.has("group"):
+        terms.remove(*(each for each in terms.all("by:each") if terms.after(each).follows("them")))
     has_time = any(group.value in ("day", "week", "month", "quarter", "year") for group in terms.all("group"))
     terms.rewrite("trend", lambda _: [] if has_time else Term("group", "month"))

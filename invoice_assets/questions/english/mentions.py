@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from invoice_assets.questions.english.vocabulary import vocabulary
 from invoice_assets.questions.names import LEGAL_STEMS, NameIndex, core_words
-from invoice_assets.questions.vocabulary import vocabulary
 from invoice_assets.questions.words import singular
 
 JOINERS = ("and", "&", "-", "/", ",", "of", "'s", "+")

@@ -1,0 +1,114 @@
+"""A question as a typed query. Every term must be used, or the question is refused."""
+
+from dataclasses import replace
+from datetime import date
+
+from invoice_assets.questions.answer import Refusal
+from invoice_assets.questions.catalog import Catalog
+from invoice_assets.questions.english.draft import Draft
+from invoice_assets.questions.english.filters import field_of, read_filters
+from invoice_assets.questions.english.periods import UNIT, read_periods
+from invoice_assets.questions.english.phrasing import read_beside_filters
+from invoice_assets.questions.english.ranking import as_aggregate, ranked
+from invoice_assets.questions.english.shapes import unranked
+from invoice_assets.questions.english.terms import Term, Terms, unplaced
+from invoice_assets.questions.english.thresholds import read_numbers, read_thresholds
+from invoice_assets.questions.query import Choice, Dimension, Figure, Filter, Period, Query, Ranking, Threshold
+
+# Each has had its effect on the terms around it.
+SPENT = "what|which|end|and:comma|bought|together|distinct|per|containing"
+COMPARABLE: dict[str | None, Dimension] = {
+    "supplier": "supplier",
+    "item": "item",
+    "currency": "currency",
+    "order": "order",
+    "invoice_date": "period",
+    "due_date": "period",
+}
+
+
+def parse(terms: Terms, catalog: Catalog, today: date) -> Query:
+    read_numbers(terms)
+    read_periods(terms, today, catalog.days["invoice_date"])
+    if not catalog.has_orders:
+        terms.rewrite("by:per dimension:order", lambda per, noun: [per, replace(noun, value="invoice")])
+    read_thresholds(terms)
+    read_filters(terms, catalog, today)
+    read_beside_filters(terms)
+    query = _compose(Draft(terms))
+    terms.take(SPENT)
+    terms.take("split" if query.groups else "when" if query.listed else "end")
+    if left := list(terms):
+        raise unplaced(*left)
+    return query
+
+
+def _compose(draft: Draft) -> Query:
+    _read_comparison(draft)
+    head = draft.head()
+    if len(extremes := draft.terms.all("extreme")) == 1:
+        query = ranked(draft, head, extremes[0])
+    else:
+        draft.terms.rewrite("extreme", as_aggregate)
+        query = unranked(draft, head)
+    return _with_share(draft, _sorted(draft.terms, query))
+
+
+def _read_comparison(draft: Draft) -> None:
+    """A row for each side of "Alder vs Corvane", or of "did we spend more with Alder or Corvane"."""
+    terms = draft.terms
+    words = terms.all("versus|comparative") + [each for each in terms.all("by:each") if terms.after(each).fits("end")]
+    if not words:
+        return
+    lists = [field_of(term) for term in draft.filters if _length(term.value) > 1]
+    if len(lists) == 1 and lists[0] in COMPARABLE:
+        draft.groups.append(COMPARABLE[lists[0]])
+        terms.take(f"dimension:{lists[0]}|{UNIT}")
+        if terms.has("which"):
+            terms.rewrite("comparative", lambda word: Term("extreme", word.value))
+    elif lists or terms.has("comparative"):
+        raise unplaced(*words)
+    elif len(terms.all("measure")) > 1:
+        terms.rewrite("versus", lambda _: Term("and"))
+    elif terms.has("dimension:supplier"):
+        terms.rewrite("dimension:supplier", lambda noun: [replace(noun, kind="split"), noun])
+    elif not draft.groups:
+        raise unplaced(*words)
+    terms.remove(*words)
+
+
+def _length(chosen: Filter) -> int:
+    if chosen.is_negated or isinstance(chosen, Threshold):
+        return 0
+    return len(chosen.values if isinstance(chosen, Choice) else chosen.spans)
+
+
+def _sorted(terms: Terms, query: Query) -> Query:
+    words = terms.take("sort")
+    if not words or query.ranking:
+        return query
+    if query.figures and not query.groups:
+        raise unplaced(*words)
+    return replace(query, ranking=Ranking(is_descending=all(word.value == "high" for word in words)))
+
+
+def _with_share(draft: Draft, query: Query) -> Query:
+    """The part is the filter before "share", as in "Alder's share", or else the last; the rest set the whole."""
+    words = draft.terms.take("share")
+    if not words:
+        return query
+    if not _is_additive(query.figures) or query.overall or query.having:
+        raise unplaced(*words)
+    parts = [term for term in draft.filters if not isinstance(term.value, Period)] or draft.filters
+    parts = [term for term in parts if field_of(term) != "currency"] or parts
+    if query.groups and not any(field_of(term) in ("state", None) for term in parts):
+        return replace(query, has_shares=True)
+    owners = [term for term in parts if term.position < words[0].position]
+    if not 1 <= len(parts) <= 2 or len(owners) > 1 or query.ranking:
+        raise Refusal(f'It is not clear what the "{words[0].text}" is of.')
+    part = (owners or parts)[-1].value
+    return replace(query, filters=tuple(other for other in query.filters if other != part), share_of=part)
+
+
+def _is_additive(figures: tuple[Figure, ...]) -> bool:
+    return len(figures) == 1 and (figures[0].aggregate == "sum" or figures[0].of in ("invoice", "document", "line"))
