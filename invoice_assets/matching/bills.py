@@ -97,6 +97,7 @@ def keyed_bills(*sources: DataFrame) -> DataFrame:
                 number=keys.number_key("invoice_id"),
                 is_credit="coalesce(document_type = 'credit_note' OR gross_minor < 0, false)",
                 is_rejected="coalesce(is_rejected, false)",
+                order_keys=f"transform(po_ids, each -> {keys.without_prefix(keys.joined_number_key('each'))})",
                 period=f"nullif({keys.compact('billing_period')}, '')",
                 deliveries=f"array_sort(transform(delivery_ids, each -> {keys.number_key('each')}))",
             )

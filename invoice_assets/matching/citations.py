@@ -131,7 +131,8 @@ def _respelt(printed: DataFrame, orders: DataFrame) -> DataFrame:
 
 
 def _by_core(numbers: DataFrame, name: str) -> DataFrame:
-    cores = ", ".join(keys.without_prefix(key) for key in ("number", "joined_number"))
+    """The number after its prefix, where OCR may have read a digit as a letter."""
+    cores = ", ".join(f"translate({keys.without_prefix(key)}, 'OIL', '011')" for key in ("number", "joined_number"))
     return numbers.withColumns(
         columns(number=keys.number_key(name), joined_number=keys.joined_number_key(name))
     ).select(

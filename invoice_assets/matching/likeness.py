@@ -15,7 +15,7 @@ COMPARED = (
     *("entry", "source", "key", "document_id", "sha256", "first_page", "last_page", "export_entry", "distinct_from"),
     *("party", "identities", "supplier_id", "is_listed", "name_key", "tax_key", "accounts"),
     *("is_credit", "number", "joined_number", "stem", "invoice_date", "currency", "gross_minor", "lines_digest"),
-    *("po_ids", "deliveries", "period", "cited_number"),
+    *("order_keys", "deliveries", "period", "cited_number"),
 )
 
 
@@ -150,9 +150,8 @@ def _suppliers_differ() -> str:
 
 
 def _particulars_differ() -> str:
-    a, b = (f"transform({side}_po_ids, each -> {keys.without_prefix(keys.joined_number_key('each'))})" for side in "ab")
     shared_deliveries = "size(array_intersect(a_deliveries, b_deliveries))"
-    return f"""(size(a_po_ids) > 0 AND size(b_po_ids) > 0 AND NOT arrays_overlap({a}, {b}))
+    return f"""(size(a_order_keys) > 0 AND size(b_order_keys) > 0 AND NOT arrays_overlap(a_order_keys, b_order_keys))
         OR {shared_deliveries} < least(size(a_deliveries), size(b_deliveries))
         OR a_period <> b_period OR a_cited_number <> b_cited_number"""
 

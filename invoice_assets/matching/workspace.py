@@ -72,8 +72,10 @@ class Workspace:
     def put(self, table: Table, rows: pa.Table) -> None:
         filesystem, folder = locate(self._folder(table.name))
         filesystem.makedirs(folder, exist_ok=True)
+        declared = rows.select(table.names).cast(table.schema)
         with filesystem.open(f"{folder}/rows.parquet", "wb") as file:
-            pq.write_table(rows.select(table.names).cast(table.schema), file, row_group_size=ROW_GROUP_SIZE)
+            # Told by statistics that a column has one value, Sail puts a constant for it, on which its xxhash64 panics.
+            pq.write_table(declared, file, row_group_size=ROW_GROUP_SIZE, write_statistics=False)
 
     def fetch(self, table: Table) -> pa.Table:
         """The rows are in no particular order."""

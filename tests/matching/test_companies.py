@@ -80,3 +80,14 @@ def test_exceeding_either_tolerance_holds_in_either_direction(case):
 
 def test_a_company_with_nothing_in_it_has_empty_tables(spark):
     assert not any(Books().run(spark).tables.values())
+
+
+def test_columns_may_have_one_value_throughout(spark):
+    books = Books()
+    books.supplier("S", "Sole Supplier")
+    books.order("PO-1", "S", line("Oil", 4, 9), line("Oil", 4, 9))
+    for number in ("11", "22"):
+        books.posted("S", f"OLD-{number}", 9, po_id="PO-1")
+        books.invoice(number, line("Oil", 3, 9), supplier_name="Sole Supplier", invoice_id=number, po_ids=("PO-1",))
+    report = books.run(spark)
+    assert [report.status(number) for number in ("11", "22")] == ["match", "match"]

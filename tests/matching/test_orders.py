@@ -17,7 +17,7 @@ def figures(hold):
 @scenario
 def test_order_numbers_are_found_as_suppliers_print_them(case):
     spellings = {"PO-0088001": "po 88001", "PO-88002": "88002", "0088003": "PO#88003", "PO-2026-088": "PO2026088"}
-    spellings |= {"LF-88005": "PO LF-88005", "PO-88006": "Order No. 88006"}
+    spellings |= {"LF-88005": "PO LF-88005", "PO-88006": "Order No. 88006", "PO88109": "P088lO9"}
     for index, (po_id, printed) in enumerate(spellings.items()):
         case.order(po_id=po_id, gross_amount=index + 1)
         case.invoice(po_id, gross=index + 1, po_ids=(printed,))
