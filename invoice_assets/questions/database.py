@@ -60,7 +60,7 @@ class _Engine:
 
             self._spark = resources.enter_context(spark_session(self._server.read_url()))
             # A server on this machine that does not answer has been stopped.
-            self._spark.client.set_retry_policies([])
+            self._spark.client.set_retry_policies([])  # type: ignore[operator]
             self._resources = resources.pop_all()
         self._views: dict[str, tuple[object, ...]] = {}
         self._is_late = False

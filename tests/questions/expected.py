@@ -68,6 +68,10 @@ class Rows(list):
     def mean(self, field="gross", by=None, top=None, lowest=False):
         return self._summary(statistics.mean, field, by, top, lowest)
 
+    def mean_of_totals(self, by):
+        totals = {code: self.having(currency=code).total(by=by) for code in DIGITS}
+        return [[_rounded(statistics.mean(row[1] for row in rows), code)] for code, rows in totals.items()]
+
     def median(self, field="gross", by=None):
         return self._summary(statistics.median, field, by, None, False)
 
@@ -97,6 +101,10 @@ class Rows(list):
             results = [[*label, _rounded(combine(found), currency)] for label, found in values.items()]
             answer += sorted(results, key=lambda result: result[-1], reverse=not lowest)[:top]
         return answer or ([] if by else [[0]])
+
+
+def percentage(part, whole):
+    return _rounded(part[0][0] * 100 / whole[0][0], None)
 
 
 def _rounded(value, currency):

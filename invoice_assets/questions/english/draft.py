@@ -34,7 +34,7 @@ class Draft:
             raise unplaced(*nouns)
         if nouns and nouns[0].fits(UNIT) and not self.terms.has("which|extreme|sort|split|having"):
             raise Refusal(f'Say which {nouns[0].value}, or ask "by {nouns[0].value}".')
-        return nouns[0] if nouns else None
+        return nouns[-1] if nouns else None
 
     def _nouns(self) -> list[Term]:
         return [noun for noun in self.terms.all("dimension") if not noun.fits(ROWS)]
@@ -45,6 +45,8 @@ class Draft:
         if noun.value in self.groups or (noun.value == "status" and "invoice" in self.fields):
             return True
         if terms.has("split|having") or terms.before(noun).fits("which|extreme|sort|number"):
+            return False
+        if terms.has("extreme") and not noun.lead:
             return False
         is_whole_kind = noun.value in ("item", "order") or (noun.value == "supplier" and noun.is_plural)
         return is_whole_kind and bool(terms.earlier(noun, "money|measure|aggregate|count|dimension"))

@@ -13,11 +13,11 @@ AMOUNTS: dict[Subject, Measure] = {"invoices": "gross", "lines": "net", "documen
 ORDER_AMOUNTS = {"owed": "remaining", "billed": "billed", "spend": "billed", "paid": "billed"}
 
 
-def read_figures(terms: Terms, subject: Subject, defaults: list[str], has_groups: bool) -> tuple[Figure, ...]:
+def read_figures(terms: Terms, subject: Subject, defaults: list[str], is_implied: bool) -> tuple[Figure, ...]:
     """Takes the words for them. `defaults` are the aggregates where the question names no figure at all."""
     clauses = _clauses(terms)
     if not clauses:
-        if not has_groups and not terms.has("share") and subject in ("invoices", "documents"):
+        if not is_implied and not terms.has("share") and subject in ("invoices", "documents"):
             raise Refusal("The question does not say what to work out, such as a total, an average or a count.")
         terms.take(ROWS)
         return tuple(_figure(aggregate, None, subject, []) for aggregate in defaults)

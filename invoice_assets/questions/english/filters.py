@@ -64,7 +64,7 @@ def _read_faults(terms: Terms) -> None:
             about.pop()
         if any(word.kind == "price" for word in about):
             states: tuple[str, ...] = ("price_mismatch",)
-        elif any(word.fits("aggregate:sum|arithmetic") for word in about):
+        elif any(word.fits("aggregate:sum|arithmetic") for word in about) or fault.follows("figures"):
             states = ("total_mismatch",)
         elif fault.value == "mismatch" and not about and not terms.before(fault).fits("measure|dimension:order"):
             states = tuple(code for code in HOLD_CODES if code.endswith("mismatch"))
@@ -126,6 +126,7 @@ def _read_states(terms: Terms) -> None:
         "flagged", lambda _: [] if terms.has("state") or "state" in map(field_of, terms) else Term("state", "held")
     )
     terms.rewrite("state:held state:copy", lambda *_: Term("state", "duplicate_invoice"))
+    terms.rewrite("including:containing state", lambda _, state: state)
     terms.rewrite(
         "because|due state", lambda word, state: state if word.kind == "because" or state.follows("to") else None
     )
@@ -148,13 +149,17 @@ def _read_labels(terms: Terms) -> None:
     terms.rewrite("label|dimension supplier|item|invoice_id|order_id", labelled)
     terms.rewrite("supplier dimension:supplier", lambda name, label: None if label.lead or label.is_plural else name)
     terms.rewrite("dimension:invoice label", lambda invoice, _: invoice)
-    terms.rewrite("supplier dimension:invoice|money:owed", _supplier_as_subject)
+    terms.rewrite("supplier dimension:invoice|money:owed", lambda name, verb: _supplier_as_subject(terms, name, verb))
     terms.rewrite("by supplier", lambda by, name: name if by.value == "" else None)
 
 
-def _supplier_as_subject(name: Term, verb: Term) -> list[Term] | None:
+def _supplier_as_subject(terms: Terms, name: Term, verb: Term) -> list[Term] | None:
     """In "what did Alder bill", the last word is a verb."""
-    if verb.lead or verb.is_plural or name.lead[-1:] not in (("did",), ("does",), ("do",)):
+    subject = terms.earlier(name, "dimension:supplier")[-1:] if terms.before(name).fits("not") else []
+    is_asked_about = (subject or [name])[0].follows("did", "does", "do") and not name.follows(
+        "a", "an", "the", "we", "i"
+    )
+    if verb.lead or verb.is_plural or not is_asked_about:
         return None
     if verb.kind == "money":
         raise Refusal(REASONS["receivables"])

@@ -46,7 +46,7 @@ def find_mention(words: Sequence[str], index: NameIndex, is_capitalised: bool = 
                 length,
                 tuple(sorted({index.names[position] for position in found})),
                 is_exact=all(singular(word) in choices for word, choices in zip(typed, run, strict=True)),
-                is_from_start=any(core_words(index.spellings[position])[:1] in zip(run[0]) for position in found),
+                is_from_start=any(run[0] & {*core_words(index.spellings[position])[:1]} for position in found),
             )
     return best
 

@@ -49,6 +49,8 @@ def read_beside_filters(terms: Terms) -> None:
     if not terms.has("measure"):
         terms.rewrite("money filter bought", _how_much_of)
     terms.rewrite("by:each? dimension:supplier filter", lambda *found: _all_but(terms, *found))
+    terms.rewrite("filter by:each end", lambda chosen, _, end: None if field_of(chosen) else [chosen, end])
+    terms.rewrite("dimension:invoice", lambda noun: Term("money", "owed") if _is_the_bill(terms, noun) else None)
     terms.rewrite("what filter? dimension", _what_as_which)
     terms.rewrite("what dimension:invoice? filter end", _what_is_on_it)
     terms.rewrite("aggregate:sum dimension:invoice", lambda total, noun: _total_invoices(terms, total, noun))
@@ -58,6 +60,11 @@ def read_beside_filters(terms: Terms) -> None:
             [replace(per, kind="measure", value="unit_price"), chosen] if field_of(chosen) == "item" else None
         ),
     )
+
+
+def _is_the_bill(terms: Terms, noun: Term) -> bool:
+    """In "what is our bill with Alder", it is all that is owed."""
+    return noun.text.lower() == "bill" and all(term is noun or term.fits("what|filter|end") for term in terms)
 
 
 def _all_but(terms: Terms, every: Term | None, noun: Term, chosen: Term) -> list[Term] | None:

@@ -109,5 +109,5 @@ def _rank_groups(draft: Draft, head: Term | None, extreme: Term, ranking: Rankin
         default = "count" if head.value in ("hold", "status") else default
     if terms.has("measure:unit_price"):
         default = "max" if ranking.is_descending else "min"
-    figures = read_figures(terms, draft.subject, [default], has_groups=True)
+    figures = read_figures(terms, draft.subject, [default], is_implied=True)
     return replace(draft.start(), figures=figures, groups=tuple(draft.groups), ranking=ranking)

@@ -25,7 +25,8 @@ def unranked(draft: Draft, head: Term | None) -> Query:
     elif draft.subject == "invoices" and "invoice" in draft.groups:
         draft.groups.remove("invoice")
     defaults = ["sum"] if query.having else _unnamed_aggregates(draft, head)
-    figures = read_figures(draft.terms, draft.subject, defaults, has_groups=bool(draft.groups))
+    is_implied = bool(draft.groups) or draft.fields >= {"supplier", "invoice_date"}
+    figures = read_figures(draft.terms, draft.subject, defaults, is_implied)
     return replace(query, figures=figures, groups=tuple(draft.groups))
 
 

@@ -19,7 +19,9 @@ class Term:
 
     @property
     def is_plural(self) -> bool:
-        return self.text.lower().endswith("s") and not self.text.lower().endswith(("status", "'s", "’s"))
+        return self.text.lower().endswith("s") and not self.text.lower().endswith(
+            ("status", "does", " is", "has", "whos", "'s", "’s")
+        )
 
     def fits(self, pattern: str) -> bool:
         """Whether it is any of the alternatives, such as `money|measure:tax`."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.english.periods import RANGE_WORDS
 from invoice_assets.questions.english.terms import NOTHING, Term, Terms
-from invoice_assets.questions.query import Bound, Threshold
+from invoice_assets.questions.query import Bound, Measure, Threshold
 
 QUANTITY = "number|amount"
 ROWS = "dimension:invoice|dimension:line|dimension:document"
@@ -116,7 +116,7 @@ def _has_items(terms: Terms) -> bool:
     return bool(terms.all("item|dimension:item|dimension:line"))
 
 
-def _default_measure(terms: Terms, limit: Term) -> str:
+def _default_measure(terms: Terms, limit: Term) -> Measure:
     if terms.earlier(limit, "dimension:line"):
         return "net"
     if _has_items(terms) and not terms.has("dimension:invoice"):
