@@ -12,13 +12,15 @@ from invoice_assets.extraction.dual_currency import (
     split_by_currency,
     unexplained_total,
 )
-from invoice_assets.extraction.figures import Figure, implied_by_rates
+from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.item_rows import ItemRows, find_item_rows
+from invoice_assets.extraction.item_runs import number_in
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.lines import ReadLine, read_lines
 from invoice_assets.extraction.signs import as_on_an_invoice, has_negative_total, negated_line
-from invoice_assets.extraction.table_body import find_entries
+from invoice_assets.extraction.table_body import Entry, find_entries
 from invoice_assets.extraction.table_headings import Header, find_headers
+from invoice_assets.extraction.tax_rates import implied_by_rates
 from invoice_assets.extraction.total_doubts import doubt_about
 from invoice_assets.extraction.totals import choose_totals
 from invoice_assets.model.invoice import Doubt, Invoice
@@ -66,7 +68,7 @@ def read_amounts(sheet: Sheet) -> Amounts:
         lines = [replace(read, line=negated_line(read.line)) for read in lines]
     invoice = Invoice(
         lines=tuple(read.line for read in lines),
-        has_all_lines=table.adds_up or (table.is_closed and _is_regular(lines)),
+        has_all_lines=table.adds_up or (table.is_closed and _is_regular(lines) and not _goes_on(table, entries)),
         evidence={f"lines.{number}": read.evidence for number, read in enumerate(lines, 1)},
     )
     item_rows = {item.entry.row.index for item in table.items}
@@ -78,6 +80,18 @@ def _is_regular(lines: Sequence[ReadLine]) -> bool:
     """Most lines multiply out, or none has a price, so there is no sign of a misread table."""
     is_unpriced = all(read.line.description and read.line.unit_price is None for read in lines)
     return bool(lines) and (is_unpriced or sum(read.is_checked for read in lines) >= REGULAR_SHARE * len(lines))
+
+
+def _goes_on(table: ItemRows, entries: Sequence[Entry]) -> bool:
+    """Rows like items stand in the amounts' column between the last item and a later subtotal."""
+    last = table.items[-1]
+    later = [entry for entry in entries if entry.row.index > last.entry.row.index]
+    subtotals = [
+        index for index, entry in enumerate(later) if any(f.roles & {"subtotal", "net"} for f in entry.figures)
+    ]
+    between = later[: subtotals[-1]] if subtotals else []
+    span = (last.amount.left, last.amount.right)
+    return any(entry.kind in ("product", "plain") and entry.is_worded and number_in(entry, span) for entry in between)
 
 
 def _with_total(sheet: Sheet, amounts: Amounts, printed: list[Figure]) -> Amounts:

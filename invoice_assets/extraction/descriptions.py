@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from invoice_assets.extraction.geometry import overlap
-from invoice_assets.extraction.item_rows import Item
+from invoice_assets.extraction.item_runs import Item
 from invoice_assets.extraction.layout import Cell, Number, Row, count_letters
 from invoice_assets.extraction.row_arithmetic import standing_numbers
 from invoice_assets.extraction.table_headings import Header, Heading

@@ -6,7 +6,7 @@ from typing import Literal
 
 from invoice_assets.extraction.descriptions import fragments, own_words
 from invoice_assets.extraction.geometry import overlap
-from invoice_assets.extraction.item_rows import Item
+from invoice_assets.extraction.item_runs import Item
 from invoice_assets.extraction.layout import Row, Sheet
 
 Side = Literal["above", "below"]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from invoice_assets.extraction.descriptions import describe, fragments
 from invoice_assets.extraction.item_groups import rows_of_items
-from invoice_assets.extraction.item_rows import Item, ItemRows
+from invoice_assets.extraction.item_rows import ItemRows
+from invoice_assets.extraction.item_runs import Item
 from invoice_assets.extraction.layout import Number, Row, Sheet
 from invoice_assets.extraction.row_arithmetic import ONE, Product, products, regrouped, standing_numbers
 from invoice_assets.model.invoice import Evidence, InvoiceLine

@@ -86,6 +86,7 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -
         return -4 if is_house_number or is_position else 1.5 if _is_in_heading(sheet, cell) else -0.5
     if concept in TITLES and place.cell is not cell:
         is_bare = len(code.text) > 2 and code.start < 3 and not has_words_after(place.cell, code)
+        is_bare &= not any(number.is_money for number in sheet.rows[place.cell.row].numbers)
         return -1.5 if is_bare and not PHONE_OR_POSTCODE.fullmatch(code.text) else -6
     is_listed = concept in TITLES and any(number.is_money for number in row.numbers)
     is_wordy = concept in TITLES and re.search(r"[a-z]{4}", code.text)  # run together with the words before it

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from invoice_assets.extraction.captions import CHARGES, SUMS
-from invoice_assets.extraction.figures import Figure, row_figures
+from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.layout import Cell, Number, Row, Sheet
 from invoice_assets.extraction.row_arithmetic import ONE, multiplies, products, standing_numbers
+from invoice_assets.extraction.row_figures import row_figures
 from invoice_assets.extraction.table_headings import Header
 
 Kind = Literal["product", "plain", "charge", "carried", "sum", "unsure"]
@@ -86,9 +87,10 @@ def _kind(row: Row, numbers: list[Number], figures: list[Figure], is_product: bo
     if is_product and not (is_only_caption and roles & SUMS):
         return "product"
     is_rated_tax = "tax" in roles and len(numbers) < 3 and any(number.is_percent for number in row.numbers)
-    if roles & CLOSING and (
-        is_only_caption or is_rated_tax or (is_captioned and not roles & SUMS and len(numbers) < 5)
-    ):
+    if roles == {"paid"} and len(figures) == 1 and figures[0].value > 0 and "deposit" in row.cells[0].concepts:
+        return "unsure"  # it may be asking for one
+    is_loosely_captioned = is_captioned and not roles & SUMS and len(numbers) < 5
+    if roles & CLOSING and (is_only_caption or is_rated_tax or is_loosely_captioned):
         return "sum"
     if roles & SUMS:
         return "sum" if any(_is_caption(cell) and cell.label_share > 0.7 for cell in worded) else "unsure"

@@ -87,7 +87,10 @@ def find_labels(text: str, languages: frozenset[str] | None, forgive_slips: bool
         window = tokens[position : position + MOST_TOKENS]
         label = _longest_label(text, window, languages)
         if forgive_slips and position == 0:
-            label = _longer_slipped_label(text, window, label, languages) or label
+            slipped = _longer_slipped_label(text, window, label, languages)
+            if not (slipped or label) and len(window) > 1 and len(window[0][2]) >= SHORTEST_WITH_TWO_SLIPS:
+                slipped = _longer_slipped_label(text, window[:1], None, languages)
+            label = slipped or label
         position += sum(end <= label.end for _, end, _ in window) if label else 1
         if label:
             labels.append(label)

@@ -13,7 +13,7 @@ from tests.typeset import PAGE_BREAK, invoice_in, invoices_in, typeset
 HEADER = "Description                 Qty       Price        Amount\n"
 TERMS = "^Terms and conditions\nGoods remain ours until paid in full.\n"
 DELIVERY_NOTE = "^Tern Ltd\n^Delivery note\nDescription        Qty\nSpacer              10\n"
-UBL = """<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
+UBL = b"""<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
  xmlns:a="urn:oasis:names:specification:ubl:schema:xsd:CommonAggregateComponents-2"
  xmlns:b="urn:oasis:names:specification:ubl:schema:xsd:CommonBasicComponents-2">
 <b:ID>A-1</b:ID><b:IssueDate>2026-05-14</b:IssueDate><b:InvoiceTypeCode>380</b:InvoiceTypeCode>
@@ -22,7 +22,7 @@ UBL = """<Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
 </a:AccountingSupplierParty>
 <a:LegalMonetaryTotal><b:TaxExclusiveAmount currencyID="GBP">20.00</b:TaxExclusiveAmount>
 <b:TaxInclusiveAmount currencyID="GBP">20.00</b:TaxInclusiveAmount>
-<b:PayableAmount currencyID="GBP">20.00</b:PayableAmount></a:LegalMonetaryTotal></Invoice>""".encode()
+<b:PayableAmount currencyID="GBP">20.00</b:PayableAmount></a:LegalMonetaryTotal></Invoice>"""
 
 
 def page(number="A-1", quantity=10, title="Invoice", sign="£"):
