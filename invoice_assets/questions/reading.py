@@ -108,6 +108,8 @@ def _notes(query: Query, has_several_currencies: bool) -> list[str]:
         credits = "are left out" if leaves_out_credits(query) else "count too, as negative amounts"
         held = "" if chooses_states else "Held and exported invoices are included, paid or not. "
         notes.append(f"{held}Copies count once. Credit notes {credits}.")
+    if any("held" in getattr(chosen, "values", ()) for chosen in query.filters):
+        notes.append('Ask about "documents" to include copies and unreadable files.')
     elif query.subject == "documents":
         notes.append("Documents include copies, rejected ones and those that could not be read.")
     if any(figure.aggregate in ("average", "median") and figure.of != "gross" for figure in query.figures):

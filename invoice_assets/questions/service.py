@@ -66,9 +66,17 @@ class QuestionService:
                 return self._ask_model(question, catalog, settings, refusal)
             answer = self._answer(query, catalog, settings)
         except Refusal as refusal:
-            return Answer(refused=str(refusal), suggestions=refusal.suggestions or EXAMPLES)
+            suggestions = tuple(other for other in refusal.suggestions if self._is_understood(other, catalog))
+            return Answer(refused=str(refusal), suggestions=suggestions or EXAMPLES)
         respelt = f" Took {', '.join(tagger.respellings)}." if tagger.respellings else ""
         return replace(answer, reading=f"{answer.reading}{respelt}")
+
+    def _is_understood(self, question: str, catalog: Catalog) -> bool:
+        try:
+            parse(Tagger(question, catalog).terms(), catalog, self._today())
+        except Refusal:
+            return False
+        return True
 
     def _ask_model(self, question: str, catalog: Catalog, settings: "QuestionSettings", refusal: Refusal) -> Answer:
         from invoice_assets.questions.language_model import query_from_model

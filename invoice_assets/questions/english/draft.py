@@ -34,7 +34,14 @@ class Draft:
             raise unplaced(*nouns)
         if nouns and nouns[0].fits(UNIT) and not self.terms.has("which|extreme|sort|split|having"):
             raise Refusal(f'Say which {nouns[0].value}, or ask "by {nouns[0].value}".')
+        if len(nouns) == 1 and nouns[0].fits("dimension:supplier") and self._is_one_unnamed(nouns[0]):
+            raise Refusal('Name the supplier, or ask "by supplier".')
         return nouns[-1] if nouns else None
+
+    def _is_one_unnamed(self, noun: Term) -> bool:
+        """As in "the total due for this supplier"."""
+        is_particular = noun.follows("the", "that", "a") or self.terms.before(noun).fits("relative:this")
+        return is_particular and not noun.is_plural and not self.terms.has("which|extreme|sort|having")
 
     def _nouns(self) -> list[Term]:
         return [noun for noun in self.terms.all("dimension") if not noun.fits(ROWS)]

@@ -30,8 +30,7 @@ COMPARABLE: dict[str | None, Dimension] = {
 def parse(terms: Terms, catalog: Catalog, today: date) -> Query:
     read_numbers(terms)
     read_periods(terms, today, catalog.days["invoice_date"])
-    if not catalog.has_orders:
-        terms.rewrite("by:per dimension:order", lambda per, noun: [per, replace(noun, value="invoice")])
+    _read_by_what_is_recorded(terms, catalog)
     read_thresholds(terms)
     read_filters(terms, catalog, today)
     read_beside_filters(terms)
@@ -43,9 +42,21 @@ def parse(terms: Terms, catalog: Catalog, today: date) -> Query:
     return query
 
 
+def _read_by_what_is_recorded(terms: Terms, catalog: Catalog) -> None:
+    """Without orders or due dates, people use those words loosely."""
+    if not catalog.has_orders:
+        terms.rewrite("by:per dimension:order", lambda per, noun: [per, replace(noun, value="invoice")])
+    elif terms.has("money") and not terms.has("item|dimension:item|dimension:invoice|measure"):
+        terms.rewrite("bought:ordered", lambda _: Term("measure", "ordered"))
+    if catalog.days["due_date"]:
+        terms.rewrite("due by dimension:month", lambda due, by, month: [due, by, replace(month, value="due_month")])
+
+
 def _compose(draft: Draft) -> Query:
     _read_comparison(draft)
     head = draft.head()
+    if draft.terms.has("extreme:most") and draft.terms.find("extreme:high number"):
+        draft.terms.take("extreme:most")  # "where do we spend most? Top 3"
     if len(extremes := draft.terms.all("extreme")) == 1:
         query = ranked(draft, head, extremes[0])
     else:

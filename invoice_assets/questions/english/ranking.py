@@ -46,6 +46,8 @@ def _ranked_rows(draft: Draft, head: Term | None, extreme: Term) -> Term | None:
         return None
     noun = terms.all(ROWS)[0]
     following, described = terms.after(noun), terms.after(extreme)
+    if described.kind == "money" and not described.lead and not described.fits("money:spend|money:billed"):
+        described = terms.after(described) if not terms.after(described).lead else described  # "highest-priced bill"
     is_amount = not following.lead and following.fits("money|aggregate:sum") and not following.fits("money:billed")
     if not head:
         is_first = not draft.groups and not terms.earlier(noun, "extreme|money|measure")

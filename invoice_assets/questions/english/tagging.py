@@ -7,7 +7,7 @@ from invoice_assets.model.money import currency_digits
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.english.mentions import Mention, find_mention, is_ordinary, with_legal_form
-from invoice_assets.questions.english.terms import Term, Terms
+from invoice_assets.questions.english.terms import NOTHING, Term, Terms
 from invoice_assets.questions.english.vocabulary import vocabulary
 from invoice_assets.questions.words import Word, split_words
 
@@ -176,6 +176,12 @@ class Tagger:
             length += 1
         if identifier := IDENTIFIER.match(self._question, self._spans[at].start):
             length = max(length, sum(word.start < identifier.end() for word in self._spans[at:]))
+        last = self._terms[-1] if self._terms else NOTHING
+        if last.fits("supplier|item") and last.text == self._text(last.position, at - last.position):
+            at, length = (
+                last.position,
+                at - last.position + length,
+            )  # the rest of a name that only begins like a known one
         text = self._text(at, length)
         similar = (*self._catalog.suppliers.similar(text), *self._catalog.items.similar(text))
         return Refusal(
