@@ -13,7 +13,7 @@ from invoice_assets.extraction.table_headings import Header, Heading
 
 LEADING_CODE = re.compile(r"\[([^\]]{2,30})\]\s*|(\d{6,14}) (?=[^\W\d])")
 NUMBERED_CODE = re.compile(r"(?=\S*\d)[\w./-]{3,}")
-NOTE = re.compile(r"^[^:]{2,28}:|\d{6}")
+NOTE = re.compile(r"^[^:]{2,40}:|\d{6}")
 # A line that fills this share of its column was probably cut short by the column's edge.
 FULL_LINE = 0.85
 

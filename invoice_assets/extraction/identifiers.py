@@ -63,7 +63,8 @@ def _misreading(sheet: Sheet, number: Reference) -> str | None:
     if number.cell.is_cut_off and (number.start == 0 or line.text.endswith(number.value)):
         return "The number runs off the edge of the image"
     for reading in line.alternatives:
-        if squeezed(number.value) not in squeezed(reading):
+        # Among capitals, a small L can only be a capital I.
+        if squeezed(number.value) not in squeezed(reading.replace("l", "I") if number.value.isupper() else reading):
             return f'The number may also be read as "{reading}"'
     is_weak_elsewhere = bool(line.alternatives) and len(line.text) > len(number.value) + 3
     least = LEAST_CONFIDENCE if is_weak_elsewhere else SURE_CONFIDENCE

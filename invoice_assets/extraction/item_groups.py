@@ -91,7 +91,8 @@ def _run(sheet: Sheet, item: Item, step: int, stop: int) -> list[Row]:
         row = sheet.rows[index]
         is_far = row.page != edge.page or abs(row.middle - edge.middle) > FARTHEST * max(row.height, edge.height)
         is_caption = any(cell.concepts & ENDS_TABLE and cell.label_share > 0.6 for cell in row.cells)
-        has_amount = any(n.is_money and overlap(n.left, n.right, amount.left, amount.right) > 0 for n in row.numbers)
+        figures = [number for number in row.numbers if number.is_money and "@" not in number.cell.text]
+        has_amount = any(overlap(number.left, number.right, amount.left, amount.right) > 0 for number in figures)
         if is_far or is_caption or has_amount:
             break
         rows.append(row)

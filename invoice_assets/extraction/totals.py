@@ -107,7 +107,8 @@ def _may_end(figure: Figure, figures: Sequence[Figure]) -> bool:
 
 def _sums_sections(figure: Figure, figures: Sequence[Figure]) -> bool:
     sections = [other for other in figures if other.row_roles == {"total"} and other.value != figure.value]
-    return len(sections) > 1 and sum_of(sections) == figure.value
+    is_larger = "gross" in figure.roles and sum_of(sections) < figure.value  # a page of sections may be missing
+    return len(sections) > 1 and (is_larger or sum_of(sections) == figure.value)
 
 
 def _is_step(figure: Figure, explained: Explained, figures: Sequence[Figure]) -> bool:

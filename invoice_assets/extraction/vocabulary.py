@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 # A word ends where a capital follows a small letter, since OCR loses spaces.
 TOKEN = re.compile(r"[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W\d_]))|\d+|[#&°№]")
+CODE_GOES_ON = re.compile(r"[-/_]?\d")
 CHOICE = re.compile(r"\{(.*?)\}")
 UNDECOMPOSED = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "°": "o"})
 LOOKALIKES = str.maketrans({"l": "i", "1": "i", "0": "o", " ": None})
@@ -102,6 +103,8 @@ def _longest_label(text: str, tokens: list[Token], languages: frozenset[str] | N
     start, key, longest = tokens[0][0], "", None
     has_digit = False
     for token_start, end, token_key in tokens:
+        if longest and _starts_code(text, (token_start, end, token_key)) and not text[start:end].isupper():
+            break
         key += token_key
         if is_digit := text[token_start].isdigit():
             has_digit = True
@@ -113,6 +116,12 @@ def _longest_label(text: str, tokens: list[Token], languages: frozenset[str] | N
         if concepts := _concepts(key, languages):
             longest = Label(start, end, key, concepts | _inherited(longest, concepts))
     return longest
+
+
+def _starts_code(text: str, token: Token) -> bool:
+    """As the capitals do in "Invoice NO-1042", which are then no part of the label."""
+    start, end, _ = token
+    return text[start:end].isupper() and text[start - 1 : start] == " " and CODE_GOES_ON.match(text, end) is not None
 
 
 def _inherited(opening: Label | None, concepts: frozenset[str]) -> frozenset[str]:
@@ -134,7 +143,7 @@ def _longer_slipped_label(
 
     words = []
     for token in tokens:
-        if text[token[0] : token[0] + 2].isdigit() or ":" in text[: token[0]]:
+        if text[token[0] : token[0] + 2].isdigit() or ":" in text[: token[0]] or _starts_code(text, token):
             break
         words.append(token)
     key = "".join(word[2] for word in words)

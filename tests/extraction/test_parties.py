@@ -100,3 +100,19 @@ def test_a_dollar_sign_that_the_supplier_does_not_settle_is_in_doubt(address, bi
 )
 def test_words_that_say_it_is_paid(words, is_paid):
     assert (invoice_in(page(foot=words)).payment_notice is not None) == is_paid
+
+
+def test_a_total_with_more_decimals_than_its_currency_is_read_as_thousands():
+    page = """^Andina SpA
+Santiago, Chile
+
+^Factura N° 1042
+Descripción          Cantidad       Precio         Total
+Cable                    2.50     $ 40.000     $ 100.000
+Tubo                     1.25      $ 8.000      $ 10.000
+                                  Neto         $ 110.000
+                                  IVA 19%       $ 20.900
+                                  Total        $ 130.900
+"""
+    invoice = invoice_in(page)
+    assert (invoice.currency, invoice.gross, invoice.doubts) == ("CLP", 130_900, ())
