@@ -68,12 +68,15 @@ def read_amounts(sheet: Sheet) -> Amounts:
         lines = [replace(read, line=negated_line(read.line)) for read in lines]
     invoice = Invoice(
         lines=tuple(read.line for read in lines),
-        has_all_lines=table.adds_up or (table.is_closed and _is_regular(lines) and not _goes_on(table, entries)),
+        has_all_lines=table.adds_up or (table.is_closed and _is_regular(lines)),
         evidence={f"lines.{number}": read.evidence for number, read in enumerate(lines, 1)},
     )
     item_rows = {item.entry.row.index for item in table.items}
     figures = [figure for entry in entries if entry.row.index not in item_rows for figure in entry.figures]
-    return _with_total(sheet, Amounts(invoice, headers, table, lines), figures)
+    amounts = _with_total(sheet, Amounts(invoice, headers, table, lines), figures)
+    if invoice.has_all_lines and check_totals(amounts.invoice).mismatch and _goes_on(table, entries, amounts.gross):
+        return replace(amounts, invoice=replace(amounts.invoice, has_all_lines=False))
+    return amounts
 
 
 def _is_regular(lines: Sequence[ReadLine]) -> bool:
@@ -82,16 +85,14 @@ def _is_regular(lines: Sequence[ReadLine]) -> bool:
     return bool(lines) and (is_unpriced or sum(read.is_checked for read in lines) >= REGULAR_SHARE * len(lines))
 
 
-def _goes_on(table: ItemRows, entries: Sequence[Entry]) -> bool:
-    """Rows like items stand in the amounts' column between the last item and a later subtotal."""
+def _goes_on(table: ItemRows, entries: Sequence[Entry], gross: Figure | None) -> bool:
+    """More items, or another section's total, stand in the amounts' column between the lines and the total."""
     last = table.items[-1]
-    later = [entry for entry in entries if entry.row.index > last.entry.row.index]
-    subtotals = [
-        index for index, entry in enumerate(later) if any(f.roles & {"subtotal", "net"} for f in entry.figures)
-    ]
-    between = later[: subtotals[-1]] if subtotals else []
-    span = (last.amount.left, last.amount.right)
-    return any(entry.kind in ("product", "plain") and entry.is_worded and number_in(entry, span) for entry in between)
+    span, end = (last.amount.left, last.amount.right), gross.row if gross else 0
+    between = [entry for entry in entries if last.entry.row.index < entry.row.index < end and number_in(entry, span)]
+    has_items = any(entry.kind in ("product", "plain") and entry.is_worded for entry in between)
+    sections = {figure.value for entry in between for figure in entry.figures if figure.row_roles == {"total"}}
+    return has_items or len(sections - {gross and gross.value}) > 1
 
 
 def _with_total(sheet: Sheet, amounts: Amounts, printed: list[Figure]) -> Amounts:

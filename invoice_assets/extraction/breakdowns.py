@@ -8,7 +8,7 @@ from itertools import combinations
 
 from invoice_assets.extraction.captions import CHARGES, SUMS
 from invoice_assets.extraction.figures import Figure
-from invoice_assets.model.totals import TOLERANCE, ZERO
+from invoice_assets.model.totals import CENT, TOLERANCE, ZERO
 
 Taxes = tuple[Figure, ...]
 ADJUSTING = CHARGES | {"withholding"}
@@ -35,7 +35,7 @@ class Adjustment:
 class Breakdown:
     net: Decimal
     net_figure: Figure | None
-    """None where the net is the sum of the lines or of the taxes' bases."""
+    """None where the net is the sum of the lines, of the taxes' bases or of the sections' totals."""
     taxes: Taxes = ()
     adjustments: tuple[Adjustment, ...] = ()
     is_inclusive: bool = False
@@ -134,7 +134,14 @@ class Arithmetic:
         taxes = tuple(tax for tax in self._taxes if tax in nearest)
         runs = [taxes[start:end] for start in range(len(taxes)) for end in range(start + 1, len(taxes) + 1)]
         by_row = [tuple(tax for tax in taxes if tax.row == row) for row in {tax.row for tax in taxes}]
-        return list(dict.fromkeys([(), *runs, *by_row, tuple(tax for tax in taxes if tax.rate is not None)]))
+        rated = tuple(tax for tax in taxes if tax.rate is not None)
+        # The whole is no less than any tax that is plainly captioned just above the total.
+        above = [
+            tax for tax in taxes if tax.row_roles == tax.roles == {"tax"} and 0 < total.row - tax.row < FARTHEST_ROWS
+        ]
+        plain = [tax.value for tax in above if not tax.is_prose and tax.value < total.value * HIGHEST_TAX_SHARE]
+        least = max(plain, default=CENT)
+        return [(), *(run for run in dict.fromkeys([*runs, *by_row, rated]) if abs(sum_of(run)) >= least and run)]
 
     def _nets(self, total: Figure, runs: Sequence[Taxes]) -> Iterator[tuple[Decimal, Figure | None]]:
         others = [figure for figure in self.figures if figure is not total and figure.value]
@@ -142,7 +149,9 @@ class Arithmetic:
         unnamed = _nearest([figure for figure in others if not figure.roles], total, MOST_UNNAMED_NETS)
         yield from ((figure.value, figure) for figure in (*named, *unnamed))
         bases = [sum(tax.base or ZERO for tax in run) for run in runs if len(run) > 1 and all(t.base for t in run)]
-        yield from ((net, None) for net in dict.fromkeys([*self.line_sums, *bases]) if net)
+        sections = [f for f in others if f.row_roles == {"total"} and f.row < total.row and f.value < total.value]
+        in_sections = [sum_of(sections)] if len(sections) > 1 else []
+        yield from ((net, None) for net in dict.fromkeys([*self.line_sums, *bases, *in_sections]) if net)
 
     def _adjustment_choices(self, total: Figure) -> Iterator[tuple[tuple[Adjustment, ...], Decimal]]:
         others = [figure for figure in self.figures if figure is not total and figure.value]

@@ -10,6 +10,7 @@ from invoice_assets.model.invoice import DocumentType, Evidence
 TYPES: dict[str, DocumentType] = {
     "credit_title": "credit_note",
     "credit_number": "credit_note",
+    "credit_word": "credit_note",
     "invoice_title": "invoice",
     "invoice_number": "invoice",
     "either_title": "invoice",
@@ -63,6 +64,8 @@ def find_document_type(sheet: Sheet) -> Found[DocumentType]:
 
 
 def _doubt(sheet: Sheet, best: Title, titles: list[Title]) -> str | None:
+    if void := next((cell for cell, _ in sheet.labelled("void") if cell.label_share > 0.9), None):
+        return f'It is marked "{void.text}"'
     if best.concept == "either_title":
         return f'"{best.cell.text}" may be a credit note or a sale on credit'
     if best.score <= MENTIONED and not best.concept.endswith("_number"):
@@ -87,6 +90,8 @@ def _score(sheet: Sheet, cell: Cell, label: Label, concept: str) -> float:
     size, depth = min(cell.height / sheet.text_height, 2.5), cell.box.top / cell.view.height
     strays = _stray_letters(cell)
     is_subject_line = cell.opens_with(label) and strays < 25 and len(sheet.rows[cell.row].cells) == 1 and depth < 0.45
+    if concept == "credit_word" and (size <= LARGE or len(cell.labels) > 1 or strays):
+        return 0
     if size <= LARGE and concept == "other_title_opening":
         return LEAST_SCORE * cell.opens_with(label) * (not label.concepts & REFERENCES)
     ends_letterhead = label.end == len(cell.text) and cell.text[label.start :].isupper() and depth < 0.15

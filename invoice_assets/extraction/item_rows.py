@@ -88,7 +88,8 @@ def _choices(sheet: Sheet, body: Sequence[Entry], sums: PrintedSums) -> Iterator
             if adds_up or (not has_closed and (is_closed or end is None)):
                 missed = max(expected - sum(item.entry.kind == "product" for item in items), 0)
                 rows = ItemRows(tuple(items), total, adds_up, (is_closed or adds_up) and not missed)
-                yield replace(rows, score=_score(rows) - 12 * missed / max(expected, 1) - _ends_in_charge(items, end))
+                score = _score(rows) + 0.3 * sums.is_repeated(total)
+                yield replace(rows, score=score - 12 * missed / max(expected, 1) - _ends_in_charge(items, end))
             has_closed |= is_closed
             if is_bare_sum:
                 break

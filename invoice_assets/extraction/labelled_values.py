@@ -11,7 +11,7 @@ from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.model.invoice import Evidence
 
 Value = TypeVar("Value")
-PUNCTUATION = " :.#-–=°º*|/)[№"
+PUNCTUATION = " :.#-–—=°º*|/)[№"
 # Labels that take a value of their own, and so end the search for another's.
 FIELD_CONCEPTS = frozenset({
     "invoice_number", "credit_number", "document_number", "number", "reference", "cited_number", "order_number",

@@ -67,6 +67,8 @@ def _document_type(sheet: Sheet, amounts: Amounts) -> Found[DocumentType]:
         return kind
     if amounts.is_negative and amounts.gross:
         return Found("credit_note", amounts.gross.number.evidence("The total is negative"))
+    if amounts.gross and any(cell.row == amounts.gross.row for cell, _ in sheet.labelled("credit_total")):
+        return replace(kind, doubt=f'It is headed as an invoice, but ends in "{amounts.gross.text}"')
     is_itemised = amounts.lines or amounts.invoice.tax is not None or amounts.invoice.subtotal is not None
     if not is_itemised and not has_heading(sheet):
         return replace(kind, doubt="With no title, lines or tax, it may be a letter about an invoice")

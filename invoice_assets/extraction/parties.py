@@ -76,7 +76,8 @@ def _doubt(best: Mention, others: Sequence[Mention]) -> str | None:
 
 
 def _is_rival(other: Mention, best: Mention) -> bool:
-    if _is_related(best, other) or (Clue.LABELLED in best.clues and Clue.LABELLED not in other.clues):
+    is_labelled = [bool(mention.clues.keys() & {Clue.LABELLED, Clue.PAYEE}) for mention in (best, other)]
+    if _is_related(best, other) or is_labelled == [True, False]:
         return False
     return other.score > best.score - CLEAR_LEAD and Clue.LEGAL_FORM in other.clues
 

@@ -14,6 +14,7 @@ PAGE_NUMBER = re.compile(
     r"\b(?:page|seite|blatt|p[aá]g(?:ina)?|pagina|strona|strana|sida|side|sivu|blad)\.?(?: no\.?)?:? ?(\d{1,3})\b",
     re.IGNORECASE,
 )
+LETTERHEAD_CELLS = 8
 COPY_SHARE = 0.8
 
 
@@ -27,6 +28,7 @@ class Opening:
     page_number: int | None
     has_total: bool
     has_buyer: bool
+    letterhead: frozenset[str]
     texts: frozenset[str]
 
 
@@ -58,6 +60,7 @@ def _opening(sheet: Sheet) -> Opening:
         page_number=next((int(found[1]) for found in printed if found), None),
         has_total=any(number.is_money for cell, _ in totals for number in sheet.rows[cell.row].numbers),
         has_buyer=bool(sheet.labelled("buyer")),
+        letterhead=frozenset(cell.text for cell in sheet.cells[:LETTERHEAD_CELLS] if cell.label_share < 0.5),
         texts=frozenset(cell.text for cell in sheet.cells),
     )
 
@@ -79,4 +82,5 @@ def _starts_anew(page: Opening, earlier: list[Opening]) -> bool:
         return True
     if len(page.texts & earlier[0].texts) >= COPY_SHARE * len(page.texts | earlier[0].texts):
         return True
-    return bool(is_finished and page.type and page.has_buyer and page.has_total and not (page.number and number))
+    is_addressed_anew = page.has_buyer or not page.letterhead & earlier[0].texts
+    return bool(is_finished and page.type and page.has_total and is_addressed_anew and not (page.number and number))

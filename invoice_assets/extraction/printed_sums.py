@@ -21,6 +21,9 @@ class PrintedSums:
             if figure.row_roles or entry.kind == "sum" or not entry.is_worded or entry.header is None
         ][-MOST_SUMS:]
 
+    def is_repeated(self, total: Decimal) -> bool:
+        return sum(abs(figure.value) == abs(total) for figure in self.figures) > 1
+
     def has(self, total: Decimal, first_row: int, last_row: int, count: int) -> bool:
         outside = [figure for figure in self.figures if not first_row <= figure.row <= last_row]
         after = [figure for figure in outside if figure.row > last_row]

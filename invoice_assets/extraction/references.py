@@ -95,7 +95,7 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -
 
 def _is_in_heading(sheet: Sheet, cell: Cell) -> bool:
     """Near the title, or beside the date on a titled page."""
-    titles = [title for title, _ in sheet.labelled(*TITLES) if len(title.text) < 70]
+    titles = [title for title, _ in sheet.labelled(*TITLES, "credit_word") if len(title.text) < 70]
     if any(title.page == cell.page and abs(title.middle - cell.middle) < NEAR_TITLE for title in titles):
         return True
     return bool(titles) and any(abs(date.row - cell.row) <= 1 for date, _ in sheet.labelled("date", "invoice_date"))

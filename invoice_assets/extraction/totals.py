@@ -84,7 +84,7 @@ def _score(figure: Figure, explained: Explained, arithmetic: Arithmetic) -> floa
             for amount in (breakdown.net, figure.value)
         )
         score -= 1.5 * any(adjustment.kind == "withholding" for adjustment in breakdown.adjustments)
-    elif _sums_sections(figure, figures):
+    elif _exceeds_sections(figure, figures):
         score += 4
     score -= 4 * _is_step(figure, explained, figures)
     is_on_first_page = figure.number.cell.page == figures[0].number.cell.page
@@ -105,10 +105,10 @@ def _may_end(figure: Figure, figures: Sequence[Figure]) -> bool:
     return not any(other.row > figure.row and other.roles & (SUMS | {"tax"}) and other.value for other in figures)
 
 
-def _sums_sections(figure: Figure, figures: Sequence[Figure]) -> bool:
+def _exceeds_sections(figure: Figure, figures: Sequence[Figure]) -> bool:
+    """Several plain totals are those of sections, even if a page of them is missing."""
     sections = [other for other in figures if other.row_roles == {"total"} and other.value != figure.value]
-    is_larger = "gross" in figure.roles and sum_of(sections) < figure.value  # a page of sections may be missing
-    return len(sections) > 1 and (is_larger or sum_of(sections) == figure.value)
+    return len(sections) > 1 and "gross" in figure.roles and sum_of(sections) <= figure.value
 
 
 def _is_step(figure: Figure, explained: Explained, figures: Sequence[Figure]) -> bool:
@@ -122,7 +122,8 @@ def _is_step(figure: Figure, explained: Explained, figures: Sequence[Figure]) ->
             if taxes and printing is figure and later.value > figure.value and not (breakdown and breakdown.taxes):
                 return True
             charges = sum((adjustment_of(other).amount for other in between if other.roles & CHARGES), ZERO)
-            steps = {charges, charges + sum(taxes), *(charges + tax for tax in taxes)} - {ZERO}
+            sections = sum_of([other for other in between if other.row_roles == {"total"}])
+            steps = {charges, sections, charges + sum(taxes), *(charges + tax for tax in taxes)} - {ZERO}
             if any(abs(figure.value + step - later.value) < Decimal("0.015") for step in steps):
                 return True
     return False

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -19,6 +19,7 @@ UNDECOMPOSED = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "ł": "l", "đ"
 LOOKALIKES = str.maketrans({"l": "i", "1": "i", "0": "o", " ": None})
 SUM_CONCEPTS = frozenset({"total", "net", "gross", "tax"})
 MOST_TOKENS = 7
+LEAST_LETTERS_OF_LANGUAGE = 7
 SHORTEST_WITH_DIGIT = 5
 SHORTEST_WITH_SLIP = 6
 SHORTEST_WITH_TWO_SLIPS = 12
@@ -174,17 +175,22 @@ def _concepts(key: str, languages: frozenset[str] | None) -> frozenset[str]:
 def detect_languages(texts: list[str]) -> list[str]:
     """The languages other than English that the labels are in, the best attested first."""
     meanings = vocabulary().meanings
-    keys = {label.key for text in texts for label in find_labels(text, None)}
-    unexplained = {key for key in keys if "en" not in meanings[key] and len(key) > 3}
+    weights = {label.key: _weight(text, label) for text in texts for label in find_labels(text, None)}
+    unexplained = {key for key in weights if "en" not in meanings[key] and len(key) > 3}
     languages: list[str] = []
     while unexplained:
-        letters: dict[str, int] = {}
+        votes: Counter[str] = Counter()
         for key in unexplained:
-            for language in meanings[key]:
-                letters[language] = letters.get(language, 0) + len(key)
-        best = max(sorted(letters), key=letters.__getitem__)
-        if letters[best] < 7:
+            votes.update(dict.fromkeys(meanings[key], weights[key]))
+        best = max(sorted(votes), key=votes.__getitem__)
+        if votes[best] < LEAST_LETTERS_OF_LANGUAGE:
             break
         languages.append(best)
         unexplained = {key for key in unexplained if best not in meanings[key]}
     return languages
+
+
+def _weight(text: str, label: Label) -> int:
+    """A short word may be any language's by chance, unless it stands alone as a title."""
+    is_title = len(label.key) >= len(text) - 1 and any(concept.endswith("_title") for concept in label.concepts)
+    return max(len(label.key), LEAST_LETTERS_OF_LANGUAGE * is_title)

@@ -124,3 +124,8 @@ def test_xml_that_disagrees_with_its_page_is_in_doubt(shown, field):
 def test_attached_xml_that_is_no_invoice_is_ignored():
     (invoice,) = attachments(replace(typeset(page()), xml=b"<notes/>"))
     assert (invoice.invoice_id, invoice.error) == ("A-1", None)
+
+
+def test_another_suppliers_letter_without_a_number_is_not_swallowed_either():
+    letter = "^Oak Foods Ltd              ^Invoice\nHull HU1 2AB\n\nLunches      £12.00\nTotal        £12.00\n"
+    assert [invoice.gross for invoice in invoices_in(PAGE_BREAK.join([page(), letter]))] == [20, 12]
