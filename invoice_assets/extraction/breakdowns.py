@@ -123,7 +123,11 @@ class Arithmetic:
                 fitting = runs[bisect_right(tax_sums, rest - TOLERANCE) : bisect_left(tax_sums, rest + TOLERANCE)]
                 if not fitting or not _lies_between(adjustments, figure, total):
                     continue
-                yield from (Breakdown(net, figure, run, adjustments) for run in fitting if figure not in run)
+                # Among many figures, some come within a few cents by chance.
+                must_be_exact = len(adjustments) > 2 or any(a.kind == "unknown" for a in adjustments)
+                for run in fitting:
+                    if figure not in run and not (must_be_exact and abs(sum_of(run) - rest) > CENT):
+                        yield Breakdown(net, figure, run, adjustments)
                 for run in runs if abs(rest) < TOLERANCE else ():
                     if figure not in run and self.is_included(run, total.value, net):
                         yield Breakdown(net, figure, run, adjustments, is_inclusive=True)
@@ -135,12 +139,12 @@ class Arithmetic:
         runs = [taxes[start:end] for start in range(len(taxes)) for end in range(start + 1, len(taxes) + 1)]
         by_row = [tuple(tax for tax in taxes if tax.row == row) for row in {tax.row for tax in taxes}]
         rated = tuple(tax for tax in taxes if tax.rate is not None)
-        # The whole is no less than any tax that is plainly captioned just above the total.
+        # The whole is no less than the least tax that is plainly captioned just above the total.
         above = [
             tax for tax in taxes if tax.row_roles == tax.roles == {"tax"} and 0 < total.row - tax.row < FARTHEST_ROWS
         ]
         plain = [tax.value for tax in above if not tax.is_prose and tax.value < total.value * HIGHEST_TAX_SHARE]
-        least = max(plain, default=CENT)
+        least = max(min(plain, default=CENT), CENT)
         return [(), *(run for run in dict.fromkeys([*runs, *by_row, rated]) if abs(sum_of(run)) >= least and run)]
 
     def _nets(self, total: Figure, runs: Sequence[Taxes]) -> Iterator[tuple[Decimal, Figure | None]]:

@@ -1,6 +1,7 @@
 """The invoices in a reading: of a file, or of all the attachments of an e-mail."""
 
 from dataclasses import replace
+from decimal import localcontext
 
 from invoice_assets.extraction.hybrid import merged_with_page
 from invoice_assets.extraction.page_invoice import BLANK, read_invoice
@@ -8,6 +9,9 @@ from invoice_assets.extraction.parts import split_pages
 from invoice_assets.extraction.vocabulary import squeezed
 from invoice_assets.model.invoice import Buyer, Invoice
 from invoice_assets.model.pages import Content, Reading
+
+# Enough digits for the product of the two longest numbers that are read.
+PRECISION = 100
 
 
 def extract_invoices(reading: Reading, buyer: Buyer) -> list[Invoice]:
@@ -26,7 +30,8 @@ def extract_invoices(reading: Reading, buyer: Buyer) -> list[Invoice]:
 def _content_invoices(content: Content, buyer: Buyer) -> list[Invoice]:
     if content.error:
         return [Invoice(error=content.error)]
-    printed = [read_invoice(sheet, buyer) for sheet in split_pages(content.pages)]
+    with localcontext(prec=PRECISION):
+        printed = [read_invoice(sheet, buyer) for sheet in split_pages(content.pages)]
     if content.xml is None:
         return printed or [Invoice(error=BLANK)]
     from invoice_assets.extraction.einvoice import parse_einvoice  # lxml is slow to import

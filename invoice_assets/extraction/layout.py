@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 from invoice_assets.extraction.baselines import page_rows, type_height
-from invoice_assets.extraction.currency_marks import meanings
+from invoice_assets.extraction.currency_marks import WORD_LIKE, meanings
 from invoice_assets.extraction.dates import PrintedDate, find_dates
 from invoice_assets.extraction.geometry import enclosing_box, overlap, page_fractions
 from invoice_assets.extraction.numbers import PrintedNumber, find_numbers, infer_decimal_mark
@@ -165,6 +166,8 @@ class Sheet:
         self.rows = [
             Row(index, [self._cell(line, view, index) for line in row]) for index, (view, row) in enumerate(rows)
         ]
+        for row in self.rows:
+            _lend_marks(row.cells)
         self.cells = [cell for row in self.rows for cell in row.cells]
         self.text_height = sorted(cell.height for cell in self.cells)[len(self.cells) // 2] if self.cells else 1.0
         self.has_cents = any(number.decimals == 2 for cell in self.cells for number in cell.numbers)
@@ -221,6 +224,14 @@ class Sheet:
             nearest = max(row.cells, key=lambda other: overlap(left, right, other.box.left, other.box.right))
             if overlap(left, right, nearest.box.left, nearest.box.right) > 0:
                 yield nearest
+
+
+def _lend_marks(cells: list[Cell]) -> None:
+    """A currency that stands in a column of its own is that of the bare amount after it."""
+    for mark, cell in pairwise(cells):
+        is_mark = mark.text in meanings() and mark.text not in WORD_LIKE
+        if is_mark and len(cell.numbers) == 1 and cell.numbers[0].text == cell.text and cell.numbers[0].is_money:
+            cell.numbers[0].mark = cell.numbers[0].mark or mark.text
 
 
 def count_letters(text: str) -> int:

@@ -89,8 +89,12 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -
         is_bare &= not any(number.is_money for number in sheet.rows[place.cell.row].numbers)
         return -1.5 if is_bare and not PHONE_OR_POSTCODE.fullmatch(code.text) else -6
     is_listed = concept in TITLES and any(number.is_money for number in row.numbers)
-    is_wordy = concept in TITLES and re.search(r"[a-z]{4}", code.text)  # run together with the words before it
-    return -7 if is_wordy else -2 if is_listed else 0
+    is_wordy = (concept in TITLES or place.cell.is_ocr) and re.search(
+        r"[a-z]{4}", code.text
+    )  # run together with the words before it
+    if is_wordy:
+        return -7 if concept in TITLES else -4.5
+    return -2 if is_listed else 0
 
 
 def _is_in_heading(sheet: Sheet, cell: Cell) -> bool:

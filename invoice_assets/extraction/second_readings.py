@@ -14,6 +14,7 @@ from invoice_assets.model.totals import CENT, check_totals
 
 LOOKALIKES = str.maketrans("OoIlL|", "001111")
 CENTS = re.compile(r"\w[.,]\d\d")
+MISREAD_DOLLAR = re.compile(r"5[1-9]")
 FIGURE = re.compile(r"(?P<mark>.{0,4}?)(?P<digits>[\dOoIlL|][\dOoIlL|., ]*\d)")
 # Each trial reads all the amounts again, so long documents get fewer.
 TRIAL_BUDGET_CELLS = 5_000
@@ -53,16 +54,23 @@ def _with_text(sheet: Sheet, line: Line, text: str) -> Sheet:
 
 def _other_readings(sheet: Sheet) -> Iterator[tuple[Line, str]]:
     """From the foot of the page upwards, since the totals matter most. A row that multiplies out was read rightly."""
+    has_dollars = any(number.mark == "$" for row in sheet.rows for number in row.numbers)
     for row in reversed(sheet.rows):
         is_confirmed = multiplies(row.numbers) and all(number.value != 1 for number in row.numbers)
         if is_confirmed or not CENTS.search(row.text):
             continue
-        for cell in reversed(row.cells):
-            if cell.is_ocr and (cell.letters < 5 or cell.numbers or len(row.cells) < 3):
-                readings = [*cell.line.alternatives[:3], *_repairs(cell, row, sheet.decimal_mark or ".")]
-                is_caption = cell.letters >= 5 and not cell.numbers
-                changes = (text for text in readings if is_caption or _figures(text) != _figures(cell.text))
-                yield from ((cell.line, text) for text in dict.fromkeys(changes) if not (is_caption and cell.labels))
+        for cell in (cell for cell in reversed(row.cells) if cell.is_ocr):
+            readings = [*cell.line.alternatives[:3], *_repairs(cell, row, sheet.decimal_mark or ".")]
+            if has_dollars and MISREAD_DOLLAR.match(cell.text):
+                readings.append(f"${cell.text[1:]}")
+            yield from ((cell.line, text) for text in dict.fromkeys(readings) if _may_matter(cell, row, text))
+
+
+def _may_matter(cell: Cell, row: Row, text: str) -> bool:
+    """It changes a figure, or may make a caption of words that were not understood."""
+    if cell.letters < 5 or cell.numbers:
+        return _figures(text) != _figures(cell.text)
+    return len(row.cells) < 3 and not cell.labels
 
 
 def _repairs(cell: Cell, row: Row, decimal_mark: str) -> Iterator[str]:

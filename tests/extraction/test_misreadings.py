@@ -72,3 +72,10 @@ def test_a_quantity_read_as_a_letter_is_derived_and_says_so():
 def test_the_letters_of_a_number_are_not_taken_for_the_end_of_its_label(title):
     invoice = invoice_in(f"^Tern Ltd\n\n^{title}\n\nTotal  £10.00\n", source="ocr")
     assert invoice.invoice_id == title.split()[1]
+
+
+def test_a_dollar_sign_read_as_a_five():
+    page = PAGE.replace("Leeds LS10 1AB", "Reno, NV 89501").replace("£", "$").replace(" 320.00", "5320.00")
+    invoice = invoice_in(page, source="ocr")
+    assert is_sound(invoice)
+    assert invoice.tax == 320

@@ -79,3 +79,9 @@ def test_any_jumble_gives_a_result_and_none_without_number_and_total_is_sound(ro
     assert [invoice.part for invoice in invoices] == list(range(1, len(invoices) + 1)) != []
     for shown in (invoice_to_json(invoice, "") for invoice in invoices):
         assert shown["error"] or shown["holds"] or (shown["invoice_id"] and shown["gross"] and shown["currency"])
+
+
+def test_absurd_figures_on_a_scan_are_read_without_overflow():
+    huge = "9" * 20 + ".99"
+    invoice = invoice_in(f"^Invoice 1042\nSpacer  {huge}  {huge}  12.00\nTotal  £{huge}\n", source="ocr")
+    assert str(invoice.gross) == huge
