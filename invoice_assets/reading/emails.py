@@ -3,6 +3,7 @@
 import email
 from collections.abc import Iterator
 from email.message import Message
+from email.policy import default
 from typing import NamedTuple
 
 from invoice_assets.reading.failures import UnreadableError
@@ -12,6 +13,7 @@ MAX_NESTING = 10
 # Signature logos and banners are smaller than any legible page or till receipt.
 MIN_PAGE_SIDE_PX = 300
 MIN_PAGE_PIXELS = 250_000
+MIN_BANNER_ASPECT = 2.3
 DOCUMENT_SUFFIXES = (".pdf", ".tif", ".tiff", ".doc", ".docx", ".xls", ".xlsx", ".zip", ".msg")
 
 
@@ -32,7 +34,7 @@ def attachments(data: bytes, depth: int = 0) -> Iterator[Attachment]:
         if kind == "email":
             yield from attachments(payload, depth + 1)
         elif kind == "image":
-            if _is_page_sized(payload):
+            if _is_page_sized(payload, is_in_body="Content-ID" in part):
                 yield Attachment(name, payload)
         # A damaged PDF or a spreadsheet may be the invoice, so it gets its error and is not passed over.
         elif kind or name.lower().endswith(DOCUMENT_SUFFIXES):
@@ -45,16 +47,15 @@ def _is_body(part: Message, payload: bytes) -> bool:
 
 
 def _file_name(part: Message) -> str:
-    from email.policy import default
-
     return str(default.header_factory("name", part.get_filename() or "without a name"))
 
 
-def _is_page_sized(data: bytes) -> bool:
+def _is_page_sized(data: bytes, is_in_body: bool) -> bool:
     from invoice_assets.reading.images import open_image
 
     try:
         width, height = open_image(data).size
     except UnreadableError:
         return True
-    return min(width, height) >= MIN_PAGE_SIDE_PX and width * height >= MIN_PAGE_PIXELS
+    is_banner = is_in_body and width > MIN_BANNER_ASPECT * height
+    return not is_banner and min(width, height) >= MIN_PAGE_SIDE_PX and width * height >= MIN_PAGE_PIXELS

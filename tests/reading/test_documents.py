@@ -52,6 +52,12 @@ def test_pages_run_on_through_attachments_and_forwarded_emails():
     assert_boxes_fit(data, reading.pages[2])
 
 
+def test_a_banner_in_the_body_is_passed_over():
+    message = email(("invoice.xml", XML))
+    message.add_attachment(saved(blank((1400, 400))), "image", "png", cid="<banner>", disposition="inline")
+    assert read(message.as_bytes()).contents == (Content(xml=XML),)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_xml_is_passed_on_unparsed(encoding):
     data = XML.decode().encode(encoding)

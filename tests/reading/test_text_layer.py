@@ -7,6 +7,7 @@ import pypdfium2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reportlab.lib.colors import white as white_paper
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
@@ -194,10 +195,39 @@ def test_filled_form_fields_are_read(ocr):
     assert "7,777.77" not in found
 
 
+def with_field(**options):
+    return invoice_and(
+        lambda canvas: canvas.acroForm.textfield(
+            value="3,440.26", x=300, y=80, height=20, borderWidth=0, fillColor=white_paper, **options
+        )
+    )
+
+
+def test_a_field_with_no_stored_appearance_is_read():
+    assert "3,440.26" in texts(with_field().replace(b"/AP <<", b"/XX <<"))
+
+
+def test_a_field_that_is_not_shown_on_screen_is_not_read():
+    assert texts(with_field(annotationFlags=4 | 32)) == TEXTS
+
+
+def test_a_field_on_a_turned_and_cropped_page_keeps_its_place():
+    def change(document):
+        document[0].set_rotation(90)
+        document[0].set_cropbox(20, 20, 410, 290)
+
+    data = resaved(with_field(), change)
+    [page] = read(data).pages
+    [field] = [line for line in page.lines if line.text == "3,440.26"]
+    assert (page.view.width, field.box.left) == (390, pytest.approx(283, abs=4))
+    assert_boxes_fit(data, page)
+
+
 def with_font_map(mapping):
     """An invoice whose font tells the text layer other characters than it draws."""
     pairs = "".join(f"<{ord(shown):02x}> <{ord(told):04x}>\n" for shown, told in mapping.items())
-    font_map = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(mapping)} beginbfchar\n{pairs}endbfchar endcmap"
+    codes = "1 begincodespacerange <00> <ff> endcodespacerange"
+    font_map = f"begincmap {codes} {len(mapping)} beginbfchar\n{pairs}endbfchar endcmap"
     stream = f"99 0 obj\n<< /Length {len(font_map)} >>\nstream\n{font_map}\nendstream\nendobj\n".encode()
     data = pdf(invoice).replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")
     return re.sub(rb"(?m)^xref$", lambda _: stream + b"xref", data)

@@ -75,10 +75,11 @@ def _try_loading(folder: Path) -> Models | None:
 
 def _derive(folder: Path) -> None:
     """In a process of its own, which gives back the memory that it needs."""
-    draft = folder.with_name(f"{folder.name}.draft")
-    shutil.rmtree(draft, ignore_errors=True)
+    for abandoned in folder.parent.glob(f"{folder.name}.draft*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    draft = folder.with_name(f"{folder.name}.draft{os.getpid()}")
     draft.mkdir()
-    command = [sys.executable, "-m", "invoice_assets.reading.ocr.derivation", str(draft)]
+    command = [sys.executable, "-P", "-m", "invoice_assets.reading.ocr.derivation", str(draft)]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if result.returncode:
         raise RuntimeError(result.stderr.strip().rpartition("\n")[2] or f"exit status {result.returncode}")

@@ -98,7 +98,7 @@ def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:
     if not 0.02 < is_coloured.mean() < 0.8:
         return None
     has_black = (~is_coloured & (brightest < 0.35 * brightest.max())).sum(axis=0) >= 0.1 * len(brightest)
-    is_overprinted = has_black.mean() > 0.1 and is_coloured.any(axis=0)[has_black].mean() > 0.25
+    is_overprinted = has_black.mean() > 0.1 and is_coloured[:, has_black].any(axis=0).mean() > 0.25
     return strip_of(brightest, quad - (left, top)) if is_overprinted else None
 
 

@@ -25,7 +25,7 @@ class Pdf:
     def page(self, index: int) -> Iterator[pdfium.PdfPage]:
         """Form fields, stamps and typed notes become part of the page, and are read like the rest of it."""
         page = self.document[index]
-        if _has_drawn_annotations(page):
+        if _prepare_annotations(page):
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
             page.close()
             page = self.document[index]
@@ -61,11 +61,13 @@ def embedded_invoice(pdf: Pdf, limits: Limits) -> bytes | None:
     return None
 
 
-def _has_drawn_annotations(page: pdfium.PdfPage) -> bool:
+def _prepare_annotations(page: pdfium.PdfPage) -> bool:
+    """Whether any is drawn. Flattening would bring out those that are only for the printer, so they are hidden."""
+    is_any_drawn = False
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
-        subtype = raw.FPDFAnnot_GetSubtype(annotation)
+        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW:
+            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+        is_any_drawn |= raw.FPDFAnnot_GetSubtype(annotation) not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
         raw.FPDFPage_CloseAnnot(annotation)
-        if subtype not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
-            return True
-    return False
+    return is_any_drawn
