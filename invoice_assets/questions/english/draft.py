@@ -56,7 +56,8 @@ class Draft:
         if terms.has("extreme") and not noun.lead:
             return False
         is_whole_kind = noun.value in ("item", "order") or (noun.value == "supplier" and noun.is_plural)
-        return is_whole_kind and bool(terms.earlier(noun, "money|measure|aggregate|count|dimension"))
+        is_doer = noun.follows("do", "did", "have") and terms.has("money|measure") and not terms.has("which|extreme")
+        return is_whole_kind and (is_doer or bool(terms.earlier(noun, "money|measure|aggregate|count|dimension")))
 
     def _subject(self) -> Subject:
         terms = self.terms

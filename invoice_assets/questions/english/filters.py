@@ -107,9 +107,13 @@ def _read_charges(terms: Terms) -> None:
     terms.rewrite(f"not {CHARGES} money?", without)
     terms.rewrite(f"including? {CHARGES} money?", including)
     terms.rewrite(f"including {CHARGES} and {CHARGES}", lambda *_: Term("measure", "gross"))
-    terms.rewrite(f"including {CHARGES}", lambda *_: None if terms.has("measure:net") else Term("measure", "gross"))
+    terms.rewrite(f"including {CHARGES}", lambda _, charge: _as_gross(terms, charge))
     terms.rewrite(f"money|aggregate {CHARGES}", lambda first, charge: _with_charge(first, charge))
     terms.rewrite(f"{CHARGES} including end", lambda _, __, end: [Term("measure", "gross"), end])
+
+
+def _as_gross(terms: Terms, charge: Term) -> Term | None:
+    return None if terms.has("measure:net") or charge.follows("for", "in", "as") else Term("measure", "gross")
 
 
 def _with_charge(first: Term, charge: Term) -> list[Term] | None:
@@ -143,7 +147,8 @@ def _read_labels(terms: Terms) -> None:
     def labelled(label: Term, name: Term) -> Term | None:
         is_label = label.kind == "label" or name.kind.startswith(label.value)
         is_asked_for = terms.before(label).fits("by|which|what|extreme|count")
-        return name if is_label and not (label.is_plural or name.lead or label.lead == ("a",) or is_asked_for) else None
+        is_beside = set(name.lead) <= {"named", "called"} and label.lead != ("a",)
+        return name if is_label and is_beside and not (label.is_plural or is_asked_for) else None
 
     terms.rewrite("count|not:no invoice_id|order_id", lambda word, name: name if len(word.text) <= 2 else None)
     terms.rewrite("label|dimension supplier|item|invoice_id|order_id", labelled)

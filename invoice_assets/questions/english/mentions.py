@@ -7,7 +7,7 @@ from invoice_assets.questions.english.vocabulary import vocabulary
 from invoice_assets.questions.names import LEGAL_STEMS, NameIndex, core_words
 from invoice_assets.questions.words import singular
 
-JOINERS = ("and", "&", "-", "/", ",", "of", "'s", "+")
+JOINERS = ("and", "of")
 # Alone, each of these is far likelier to be a part of the question than of a name.
 QUESTION_KINDS = ("filler", "month", "edge", "not", "by", "and", "relative", "compare", "versus")
 
@@ -33,7 +33,7 @@ def find_mention(words: Sequence[str], index: NameIndex, is_capitalised: bool = 
     typed: list[str] = []
     positions: set[int] = set()
     for length, word in enumerate(words, 1):
-        if run and word in JOINERS and not _goes_on(index, positions, run, word):
+        if run and (word in JOINERS or not word[0].isalnum()) and not _goes_on(index, positions, run, word):
             continue
         choices = index.words_for(word, is_lenient=not vocabulary().knows(word))
         positions = positions & index.holding(choices) if run else index.holding(choices)

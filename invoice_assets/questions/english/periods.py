@@ -178,6 +178,7 @@ def _read_relative(terms: Terms, today: date) -> None:
 
     terms.rewrite(f"relative number? {UNIT}", relative)
     terms.rewrite("relative undated", named)
+    terms.rewrite("relative:this money|aggregate|count|measure|extreme", _without_current)
     terms.rewrite("offset", lambda offset: calendar("day", int(offset.value)))
     terms.rewrite("relative:this? to_date", lambda _, unit: _span(unit_span(today, unit.value).first, today))
     terms.rewrite(f"number {UNIT} ago", lambda number, unit, _: calendar(unit.value, -_whole(number)))
@@ -187,13 +188,20 @@ def _read_relative(terms: Terms, today: date) -> None:
     terms.rewrite("undated dimension:year", lambda part, _: [part, calendar("year", 0)] if _.follows("of") else None)
 
 
+def _without_current(which: Term, figure: Term) -> list[Term] | None:
+    """The current total is the total."""
+    return None if which.text.lower() == "this" else [figure]
+
+
 def _give_years(terms: Terms, today: date, days: list[date]) -> None:
     def with_year(undated: Term, year: Term) -> Term:
         return Term("span", undated.value.of(year.value))
 
     terms.rewrite("undated and:comma? year", lambda undated, _, year: with_year(undated, year))
     if len(years := terms.all("year")) == 1 and terms.has("undated") and not terms.before(years[0]).fits("edge|not"):
-        terms.remove(*years)
+        # In "2025 except Q4" and "2025 since March", the year is a filter of its own.
+        if not terms.find("not|edge:since|edge:after|edge:before undated"):
+            terms.remove(*years)
         terms.rewrite("undated", lambda undated: with_year(undated, years[0]))
     terms.rewrite("year", lambda year: Term("span", months_span(year.value, 1, 12)))
     for undated in reversed(terms.all("undated")):

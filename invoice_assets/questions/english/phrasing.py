@@ -25,6 +25,8 @@ def read_beside_filters(terms: Terms) -> None:
         return None
 
     def containing(invoice: Term, verb: Term | None, chosen: Term) -> list[Term] | None:
+        if chosen.follows("both") and field_of(chosen) == "item":
+            raise Refusal("Invoices can be chosen by any of several items, but not by all of them.")
         is_contained = verb or chosen.follows("with", "have", "has", "had")
         return (
             [replace(invoice, kind="containing"), invoice, chosen]
@@ -49,6 +51,10 @@ def read_beside_filters(terms: Terms) -> None:
     if not terms.has("measure"):
         terms.rewrite("money filter bought", _how_much_of)
     terms.rewrite("by:each? dimension:supplier filter", lambda *found: _all_but(terms, *found))
+    if any(field_of(term) == "supplier" and term.value.is_negated for term in terms):
+        terms.take("others")
+    _refuse_two_questions(terms)
+    terms.rewrite("money filter end", _how_much_is_it)
     terms.rewrite("filter by:each end", lambda chosen, _, end: None if field_of(chosen) else [chosen, end])
     terms.rewrite("dimension:invoice", lambda noun: Term("money", "owed") if _is_the_bill(terms, noun) else None)
     terms.rewrite("what filter? dimension", _what_as_which)
@@ -60,6 +66,19 @@ def read_beside_filters(terms: Terms) -> None:
             [replace(per, kind="measure", value="unit_price"), chosen] if field_of(chosen) == "item" else None
         ),
     )
+
+
+def _refuse_two_questions(terms: Terms) -> None:
+    """Filters apply to every figure, so "the tax for Alder and the overall total" cannot be one query."""
+    for link in terms.all("and"):
+        later = [term for term in terms if term.position > link.position]
+        if link.value == "" and terms.earlier(link, "filter") and any(term.follows("all", "overall") for term in later):
+            raise Refusal("These are two questions. Ask one at a time.")
+
+
+def _how_much_is_it(money: Term, chosen: Term, end: Term) -> list[Term] | None:
+    is_price = field_of(chosen) == "item" and money.text.lower() == "how much" and chosen.follows("is", "are")
+    return [replace(money, kind="measure", value="unit_price"), chosen, end] if is_price and not end.lead else None
 
 
 def _is_the_bill(terms: Terms, noun: Term) -> bool:

@@ -19,6 +19,7 @@ DEFAULT_PLACES = 10
 
 def ranked(draft: Draft, head: Term | None, extreme: Term) -> Query:
     terms = draft.terms
+    _refuse_two_steps(terms, extreme)
     rows = _ranked_rows(draft, head, extreme)
     places = _take_places(terms, extreme, rows or head)
     ranking = _ranking(terms, extreme, rows or head, places)
@@ -36,6 +37,16 @@ def ranked(draft: Draft, head: Term | None, extreme: Term) -> Query:
 
 def as_aggregate(extreme: Term) -> Term | None:
     return None if extreme.fits(BY_DATE) else Term("aggregate", "min" if extreme.fits(LOWEST) else "max")
+
+
+def _refuse_two_steps(terms: Terms, extreme: Term) -> None:
+    """The tax on the largest invoice is not the largest tax."""
+    before, described = terms.before(extreme), terms.after(extreme)
+    is_introduced = (before if before.kind == "number" else extreme).follows("on", "of", "for", "from", "with", "to")
+    described = terms.after(described) if described.kind == "number" else described
+    figures = terms.earlier(extreme, "measure|count" if described.fits(ROWS) else f"measure|count|{AVERAGES}")
+    if figures and is_introduced and described.kind == "dimension" and not extreme.fits(BY_DATE):
+        raise Refusal(f'Ask first for the {extreme.text} {described.text}, and then for "{figures[0].text}".')
 
 
 def _ranked_rows(draft: Draft, head: Term | None, extreme: Term) -> Term | None:

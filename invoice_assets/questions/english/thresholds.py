@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.english.periods import RANGE_WORDS
-from invoice_assets.questions.english.terms import NOTHING, Term, Terms
+from invoice_assets.questions.english.terms import NOTHING, Term, Terms, unplaced
 from invoice_assets.questions.query import Bound, Measure, Threshold
 
 QUANTITY = "number|amount"
@@ -76,8 +76,10 @@ def _place(terms: Terms, limit: Term, previous: Threshold | None) -> Threshold |
     if "unit_price" not in measures and _is_on_groups(terms, limit):
         terms.rewrite("limit", {limit: Term("having", limit.value)}.get)
         return None
+    if (counted := terms.after(limit)).kind == "dimension" and not (counted.lead or counted.value == "invoice"):
+        raise unplaced(limit, counted)
     is_second_bound = not words and previous and terms.before(limit).fits("and|but|filter")
-    measure = measures.pop() if measures else previous.measure if is_second_bound and previous else None
+    measure: Measure | None = measures.pop() if measures else previous.measure if is_second_bound and previous else None
     if measures:
         raise Refusal(f'It is not clear which figure "{limit.text}" is about.')
     if terms.earlier(words[0] if words else limit, "dimension|count|which|state"):
