@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.english.periods import RANGE_WORDS
@@ -71,7 +72,7 @@ def _between(low: Term, high: Term) -> Term:
 
 def _place(terms: Terms, limit: Term, previous: Threshold | None) -> Threshold | None:
     words = _measure_words(terms, limit)
-    measures = {"unit_price" if word.kind == "price" and _has_items(terms) else word.value for word in words}
+    measures: set[Any] = {"unit_price" if word.kind == "price" and _has_items(terms) else word.value for word in words}
     measures &= {"unit_price", *(word.value for word in words if word.kind == "measure")}
     if "unit_price" not in measures and _is_on_groups(terms, limit):
         terms.rewrite("limit", {limit: Term("having", limit.value)}.get)
@@ -79,7 +80,7 @@ def _place(terms: Terms, limit: Term, previous: Threshold | None) -> Threshold |
     if (counted := terms.after(limit)).kind == "dimension" and not (counted.lead or counted.value == "invoice"):
         raise unplaced(limit, counted)
     is_second_bound = not words and previous and terms.before(limit).fits("and|but|filter")
-    measure: Measure | None = measures.pop() if measures else previous.measure if is_second_bound and previous else None
+    measure = measures.pop() if measures else previous.measure if is_second_bound and previous else None
     if measures:
         raise Refusal(f'It is not clear which figure "{limit.text}" is about.')
     if terms.earlier(words[0] if words else limit, "dimension|count|which|state"):
