@@ -31,7 +31,7 @@ from invoice_assets.review.decider import Decider
 from invoice_assets.review.snapshot import Snapshot
 
 SEEDS = int(os.environ.get("HISTORY_SEEDS", "1"))
-ROUNDS = int(os.environ.get("HISTORY_ROUNDS", "4"))
+ROUNDS = int(os.environ.get("HISTORY_ROUNDS", "2"))
 PRICE = "12.50"
 
 
@@ -70,16 +70,37 @@ class World:
             self.export()
             self.export()
 
+    def play_worst_rounds(self):
+        """What chance seldom arranges. Two bills overrun an order together. Then every exported bill comes again,
+        with room on its order, just as only its frozen values can tell it."""
+        self.ordered["PO-4599"] = 10
+        self.write_tables()
+        self.new_extractor(extract_invoices)
+        for quantity in (6, 7):
+            self.send("PO-4599", quantity, PRICE)
+        steps.run_steps(self.company, self.spark)
+        self.export()
+
+        for name in exports_table(self.company)["document_id"].to_pylist():
+            self.resend(name)
+        self.ordered = dict.fromkeys(self.ordered, 1000)
+        self.renumber()
+        self.new_extractor(losing_first_sendings)
+        steps.run_steps(self.company, self.spark)
+        self.export()
+
     def arrive(self):
-        count = len(self.bills)
-        line = Line("Hex bolts M8", self.random.randint(3, 14), self.random.choice([PRICE] * 3 + ["13.00"]), "HB-M8")
+        price = self.random.choice([PRICE] * 3 + ["13.00"])
+        self.send(self.random.choice(list(self.ordered)), self.random.randint(3, 14), price)
+
+    def send(self, po, quantity, price):
+        count, lines = len(self.bills), (Line("Hex bolts M8", quantity, price, "HB-M8"),)
         day = date(2026, 1, 13) + timedelta(count * 3)
-        po = self.random.choice(list(self.ordered))
-        bill = Bill(number=f"INV-0{4100 + 37 * count}", po=po, lines=(line,), invoice_date=day, due_date=None)
+        bill = Bill(number=f"INV-0{4100 + 37 * count}", po=po, lines=lines, invoice_date=day, due_date=None)
         self.drop(bill, draw_pdf(bill))
 
-    def resend(self):
-        name = self.random.choice(list(self.bills))
+    def resend(self, name=None):
+        name = name or self.random.choice(list(self.bills))
         bill, path = self.bills[name], self.company.inbox / name
         number = self.random.choice([bill.number, bill.number.replace("-0", ""), f"{bill.number}-A"])
         redrawn = draw_pdf(replace(bill, number=number, notes=(f"Sent again, {len(self.bills)}",)))
@@ -107,12 +128,12 @@ class World:
         self.posted.append(self.random.choice(list(self.bills.values())))
         self.write_tables()
 
-    def new_extractor(self):
+    def new_extractor(self, extractor=None):
         version = f"test {self.random.random()}"
         for module in (steps, freshness):
             self.monkeypatch.setattr(module, "EXTRACTOR_VERSION", version)
         extractors = [extract_invoices, extract_invoices, without_prefix, losing_first_sendings]
-        self.monkeypatch.setattr(tasks, "extract_invoices", self.random.choice(extractors))
+        self.monkeypatch.setattr(tasks, "extract_invoices", extractor or self.random.choice(extractors))
         self.happened["extractors"] += 1
 
     def void(self):
@@ -184,5 +205,6 @@ def test_no_history_exports_a_bill_twice_or_overbills_an_order(company, spark, m
     world = World(company, spark, monkeypatch, seed)
     for _ in range(ROUNDS):
         world.play_round()
+    world.play_worst_rounds()
     print(f"{len(world.bills)} files, {dict(world.happened)}")
     assert world.happened["exported"] and world.happened["refused exports"]
