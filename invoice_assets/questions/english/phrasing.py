@@ -55,6 +55,7 @@ def read_beside_filters(terms: Terms) -> None:
         terms.take("others")
     _refuse_two_questions(terms)
     terms.rewrite("money filter end", _how_much_is_it)
+    terms.rewrite("filter by:each dimension:invoice", _each_bills)
     terms.rewrite("filter by:each end", lambda chosen, _, end: None if field_of(chosen) else [chosen, end])
     terms.rewrite("dimension:invoice", lambda noun: Term("money", "owed") if _is_the_bill(terms, noun) else None)
     terms.rewrite("what filter? dimension", _what_as_which)
@@ -204,6 +205,13 @@ def _read_counts(terms: Terms) -> None:
         "by dimension:invoice",
         lambda by, noun: [by, replace(noun, kind="count")] if noun.is_plural and terms.has("extreme|sort") else None,
     )
+
+
+def _each_bills(chosen: Term, each: Term, word: Term) -> list[Term] | None:
+    """In "how much did Alder and Corvane each bill", the last word is a verb."""
+    if field_of(chosen) != "supplier" or not chosen.follows("did", "do") or each.lead or word.is_plural:
+        return None
+    return [chosen, each, replace(word, value="supplier"), Term("money", "spend")]
 
 
 def _read_groups(terms: Terms) -> None:

@@ -34,6 +34,7 @@ QUESTIONS = {
     "neither Alder nor Corvane total": INVOICES.but("Alder", "Corvane").total(),
     "how many invoices are over 2000 and under 4000": INVOICES.over(2000).under(4000).count(),
     "total of invoices containing gloves": LINES.item("Nitrile").invoices().total(),
+    "How much did Alder and Corvane each bill?": INVOICES.of("Alder", "Corvane").total(by="supplier_name"),
     "how much are gloves": LINES.item("Nitrile").mean("unit_price"),
     "how much glue did we buy": LINES.item("Wood").total("net"),
     "second largest invoice in euros": INVOICES.having(currency="EUR").top(2)[1:],
