@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -30,6 +31,8 @@ from tests.volume import add_invoices, add_orders, expected_statuses, file_name,
 
 KNOWN, NEW = 40, 160
 LARGEST_SMALL_DISK = 2_000_000_000
+# Each trial leaves this much more room, so that the disk fills at a later point of the run.
+ROOM_STEP_BYTES = 250_000
 
 
 class Drill:
@@ -113,7 +116,7 @@ class Drill:
     def fill_disk(self, folder):
         assert shutil.disk_usage(folder).total < LARGEST_SMALL_DISK, f"{folder} is not on a small file system"
         messages, filler = Counter(), folder / "filler"
-        for room in (0, 200_000, 500_000, 800_000, 900_000, 1_000_000, 1_200_000, 1_400_000, 1_600_000):
+        for room in count(0, ROOM_STEP_BYTES):
             company = self.fresh_copy(folder)
             filler.write_bytes(bytes(shutil.disk_usage(folder).free - room))
             finished = command("run", company.root)
@@ -121,6 +124,8 @@ class Drill:
             assert "Traceback" not in finished.stderr, finished.stderr
             messages[finished.stderr.strip()[-60:] or "there was room"] += 1
             self.recover(company)
+            if finished.returncode == 0:
+                break
         shutil.rmtree(company.root)
         return dict(messages)
 

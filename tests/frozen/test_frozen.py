@@ -1,0 +1,47 @@
+"""What a released version stored opens whole in this one."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from invoice_assets.model.company import Company
+from invoice_assets.orchestration.steps import run_steps
+from invoice_assets.publishing.export import write_batch
+from invoice_assets.publishing.generations import current_generation
+from invoice_assets.records.database import FORMAT_VERSION
+from invoice_assets.records.decision_log import read_decisions
+from tests.companies import drop_invoice, published_rows, statuses
+
+STATUSES = {
+    "exported.pdf": "exported",
+    "keyed": "exported",
+    "posted.pdf": "already_posted",
+    "corrected.pdf": "validated",
+    "released.pdf": "released",
+    "rejected.pdf": "rejected",
+    "alias.pdf": "validated",
+    "alias-again.pdf": "validated",
+    "keyed-later": "validated",
+}
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_frozen_company_opens_whole(version, tmp_path, spark):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), tmp_path)
+    company = Company.open(tmp_path / "company")
+
+    report = current_generation(company)
+    assert all(report.file(name) for name in report.files)
+    assert len(published_rows(company)["reconciliation"]) == len(STATUSES)
+    assert statuses(company) == STATUSES
+    assert [(decision.made_by, decision.reason) for decision in read_decisions(company)] == [
+        ("payables", "Checked")
+    ] * 5
+    invoices, *_ = write_batch(company, 2, tmp_path / "again")
+    assert all(text in invoices.read_text(encoding="utf-8-sig") for text in ("A-100", "300.00", "K-77", "45.00"))
+
+    shutil.rmtree(company.output)
+    drop_invoice(company, "sent-again.pdf", number="A-100", po=None, notes=("Copy",))
+    run_steps(company, spark)
+    assert statuses(company) == STATUSES | {"sent-again.pdf": "duplicate_invoice"}
