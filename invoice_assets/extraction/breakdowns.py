@@ -70,6 +70,10 @@ def rates_fit(taxes: Taxes, gross: Decimal) -> bool:
     return any(abs(base + sum_of(taxes) - gross) < slack for base in (taxed, taxed / len(taxes)))
 
 
+def _is_round_rate(tax: Decimal, base: Decimal) -> bool:
+    return abs(round(100 * tax / base) * base / 100 - tax) <= CENT
+
+
 def adjustment_of(figure: Figure) -> Adjustment:
     """A discount is taken off however it is signed."""
     kind = next(iter(figure.roles & ADJUSTING), "unknown")
@@ -100,13 +104,17 @@ class Arithmetic:
             return not breakdown.is_inclusive or breakdown.starts_from_subtotal
         return not self.has_tax(total) and (bool(breakdown.adjustments) or breakdown.starts_from_subtotal)
 
-    def is_included(self, taxes: Taxes, *grosses: Decimal) -> bool:
-        """The page says so, or the rates fit a gross amount."""
+    def is_included(self, taxes: Taxes, total: Figure, *grosses: Decimal) -> bool:
+        """The page says so, or the rates fit the total or another gross amount."""
         tax = sum_of(taxes)
-        if not 0 < tax / (grosses[0] or 1) < HIGHEST_TAX_SHARE:
+        if not 0 < tax / (total.value or 1) < HIGHEST_TAX_SHARE:
             return False
-        is_said = self._says_inclusive or any(figure.is_included for figure in taxes)
-        return is_said or any(rates_fit(taxes, gross) for gross in grosses)
+        if self._says_inclusive or any(figure.is_included for figure in taxes):
+            return True
+        if all(figure.row > total.row and not figure.rate for figure in taxes):
+            is_round_only_inside = _is_round_rate(tax, total.value - tax) and not _is_round_rate(tax, total.value)
+            return total.is_included or is_round_only_inside
+        return any(rates_fit(taxes, gross) for gross in (total.value, *grosses))
 
     def explain(self, total: Figure) -> Breakdown | None:
         has_tax = self.has_tax(total)
@@ -129,7 +137,7 @@ class Arithmetic:
                     if figure not in run and not (must_be_exact and abs(sum_of(run) - rest) > CENT):
                         yield Breakdown(net, figure, run, adjustments)
                 for run in runs if abs(rest) < TOLERANCE else ():
-                    if figure not in run and self.is_included(run, total.value, net):
+                    if figure not in run and self.is_included(run, total, net):
                         yield Breakdown(net, figure, run, adjustments, is_inclusive=True)
 
     def _tax_runs(self, total: Figure) -> list[Taxes]:

@@ -11,6 +11,8 @@ from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.model.invoice import Evidence
 
 Value = TypeVar("Value")
+# A label this far into a line ends a sentence that goes on at the start of the next.
+WRAPPED_SENTENCE = 40
 PUNCTUATION = " :.#-–—=°º*|/)[№"
 # Labels that take a value of their own, and so end the search for another's.
 FIELD_CONCEPTS = frozenset({
@@ -42,6 +44,8 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
         yield Place(cell, start, 0.0)
         if any(map(str.isdigit, cell.text[start:])) or (following is None and len(cell.text) - start > 12):
             return
+    if start == len(cell.text) and label.start > WRAPPED_SENTENCE and (rest := sheet.under(cell, lines=1)):
+        yield Place(rest, 0, 0.5)
     # Words after the label may change its meaning, as in "Date registered".
     doubt = 1.5 * (following is None and count_letters(cell.text[start:]) > 2)
     right = sheet.right_of(cell) if following is None else None

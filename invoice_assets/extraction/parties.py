@@ -42,7 +42,9 @@ def find_parties(sheet: Sheet, table_rows: set[int], company: Buyer) -> Parties:
     letterhead = [best.cell, *lines_under(sheet, best.cell)] if best else []
     country = likeliest_country(cell.text for cell in letterhead)
     return Parties(
-        supplier=Found(best.name, best.cell.evidence(best.reason), _doubt(best, others[1:])) if best else None,
+        supplier=Found(best.name, best.cell.evidence(best.reason), _doubt(best, others[1:], bool(billed)))
+        if best
+        else None,
         buyer_cells=buyer_cells,
         supplier_country=country or likeliest_country(cell.text for cell in outside if cell not in buyer_cells),
         buyer_country=likeliest_country(cell.text for cell in buyer_cells),
@@ -65,8 +67,9 @@ def _is_related(one: Mention, other: Mention) -> bool:
     return name_key(one.name)[:5] == name_key(other.name)[:5]
 
 
-def _doubt(best: Mention, others: Sequence[Mention]) -> str | None:
-    if best.score < TRUSTED_SCORE:
+def _doubt(best: Mention, others: Sequence[Mention], is_buyer_labelled: bool) -> str | None:
+    """Once the buyer is labelled, another name with an address is unlikely to be the buyer's."""
+    if best.score < TRUSTED_SCORE - (is_buyer_labelled and Clue.ADDRESS in best.clues):
         return f"Little marks {best.name} as the supplier"
     if others and _is_rival(others[0], best):
         return f"The supplier may be {best.name} or {others[0].name}"

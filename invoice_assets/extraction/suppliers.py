@@ -50,6 +50,8 @@ class Clue(Enum):
     CONTACT = 1.0, "contact details follow it"
     REPEATED = 0.7, "it is repeated"
     BARE_WORD = -1.0, "a word by itself"
+    PICTURE = -1.5, "read from a picture on a page of text"
+    IN_TITLE = -2.0, "part of the title"
     SHORT_FORM = -2.0, "short for another name"
     ADDRESSEE = -2.5, "where a letter's addressee stands"
     FIELD_VALUE = -2.5, "another field's value"
@@ -114,7 +116,7 @@ def _name(cell: Cell) -> str | None:
     text = COPYRIGHT.sub("", cell.text)
     if cell.labels and cell.labels[-1].concepts & TITLES and cell.labels[-1].end == len(cell.text):
         before = cell.text[: next(label.start for label in cell.labels if label.concepts & TITLES)].strip(" /")
-        text = before if " " in before else text  # "Acme Ltd Invoice"
+        text = before if " " in before else ""  # "Acme Ltd Invoice", but not "Medical Invoice"
     name = name_in(text)
     if not looks_like_name(name) or is_country(name):
         return None
@@ -123,22 +125,16 @@ def _name(cell: Cell) -> str | None:
 
 def _join_wrapped(sheet: Sheet, printed: list[Mention]) -> None:
     """A name may end on a second line: one as large as the first, or one that could not stand alone."""
-    by_cell = {mention.cell: mention for mention in printed}
-    for first in list(printed):
-        under = lines_under(sheet, first.cell)[:1] if first.name == first.cell.text else []
-        if not under or has_legal_form(first.name) or not has_legal_form(f"{first.name} {under[0].text}"):
+    for first in [mention for mention in printed if mention.name == mention.cell.text]:
+        below = next(iter(lines_under(sheet, first.cell)), None)
+        whole = name_in(f"{first.name} {below.text}") if below else ""
+        if below is None or has_legal_form(first.name) or not has_legal_form(whole):
             continue
-        below, second = under[0], by_cell.get(under[0])
-        is_as_large = (
-            first.clues.get(Clue.LARGE, 0) > 0.3 and abs(below.height - first.cell.height) < 0.1 * below.height
-        )
-        is_fragment = first.name.endswith(("&", " and")) or name_key(f"{first.name} {below.text}") == name_key(
-            first.name
-        )
+        is_as_large = first.clues.get(Clue.LARGE, 0) > 0.3 and abs(below.height / first.cell.height - 1) < 0.1
+        is_fragment = first.name.endswith(("&", " and")) or name_key(whole) == name_key(first.name)
         if (is_as_large or is_fragment) and not name_key(below.text).startswith(name_key(first.name)):
-            first.name = name_in(f"{first.name} {below.text}")
-            if second and second in printed:
-                printed.remove(second)
+            first.name = whole
+            printed[:] = [mention for mention in printed if mention.cell is not below]
 
 
 def _signatories(sheet: Sheet) -> Iterator[Mention]:
@@ -156,7 +152,8 @@ def _is_wording(cell: Cell) -> bool:
     first = cell.labels[0]
     is_pleasantry = "pleasantry" in first.concepts and cell.opens_with(first)
     is_translated = "/" in cell.text and not cell.concepts.isdisjoint(TITLES | PARTIES)
-    return is_caption(cell) or cell.label_share > 0.75 or is_pleasantry or is_translated
+    is_title = cell.opens_with(first) and not first.concepts.isdisjoint(TITLES - {"other_title"}) and len(first.key) > 4
+    return is_title or is_caption(cell) or cell.label_share > 0.75 or is_pleasantry or is_translated
 
 
 def _clues(sheet: Sheet, cell: Cell, name: str) -> Iterator[tuple[Clue, float]]:
@@ -168,6 +165,8 @@ def _clues(sheet: Sheet, cell: Cell, name: str) -> Iterator[tuple[Clue, float]]:
         Clue.SENDER_LINE: is_sender_line(cell.text),
         Clue.ADDRESS: not is_sender_line(cell.text) and any(looks_like_address(line.text) for line in under[:2]),
         Clue.CONTACT: any(line.concepts & {"tax_id", "other_number"} or DOMAIN.search(line.text) for line in under),
+        Clue.PICTURE: cell.is_ocr and not under and not sheet.cells[len(sheet.cells) // 2].is_ocr,
+        Clue.IN_TITLE: not cell.concepts.isdisjoint(TITLES) and not has_legal_form(name),
         Clue.BARE_WORD: " " not in name and not under,
         Clue.TOWN: above
         and is_tight

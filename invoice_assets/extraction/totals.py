@@ -162,7 +162,7 @@ def _as_printed(gross: Figure, arithmetic: Arithmetic) -> Breakdown | None:
     block = [figure for figure in figures if first_row <= figure.row <= gross.row and figure is not net]
     adjustments = tuple(adjustment_of(figure) for figure in block if figure.roles & ADJUSTING and figure.value)
     taxes = _whole_tax(block) or _whole_tax(figures)
-    is_inclusive = arithmetic.is_included(taxes, gross.value)
+    is_inclusive = arithmetic.is_included(taxes, gross)
     if net and not (net.value == gross.value and is_inclusive):
         return Breakdown(net.value, net, taxes, adjustments)
     if is_inclusive:
