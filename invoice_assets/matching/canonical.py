@@ -70,7 +70,8 @@ def canonical_invoices(settled: DataFrame, lines: DataFrame) -> DataFrame:
 
 def line_digest(item_key: str, quantity: str, net_minor: str) -> str:
     """A sum, so that the order of the lines does not matter; of remainders, so that it cannot overflow."""
-    return f"sum(xxhash64({item_key}, {quantity}, {net_minor}) % 1000000000000)"
+    # Releases store this, and Sail and Spark hash a decimal differently.
+    return f"sum(xxhash64({item_key}, CAST({quantity} AS STRING), {net_minor}) % 1000000000000)"
 
 
 def _is_corrected(field: str) -> str:

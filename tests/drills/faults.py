@@ -161,7 +161,7 @@ class Drill:
         names = [path.relative_to(sound) for path in sound.rglob("*") if path.is_file()]
         for name in names:
             shutil.rmtree(company.output)
-            shutil.copytree(sound, company.output)
+            shutil.copytree(sound, company.output, dirs_exist_ok=True)
             content = bytearray((sound / name).read_bytes())
             content[self.chance.randrange(len(content) - 1)] ^= 0x10
             (company.output / name).write_bytes(content)

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -124,6 +125,7 @@ def test_figures(tmp_path):
 
 
 def test_the_command_names_a_companys_wrong_field(company):
+    shutil.rmtree(company.records)  # as in a company that has never run
     (company.inbox / "a.pdf").write_bytes(draw_pdf(Bill()))
     write_gold(company.gold, {"document_id": "a.pdf", "invoice_id": "INV-1001", "gross": "301.00"})
     result = CliRunner().invoke(main, ["evaluate", str(company.root), "--misses"])
