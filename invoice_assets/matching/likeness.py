@@ -116,7 +116,7 @@ def _likeness() -> str:
         WHEN NOT same_supplier THEN CASE WHEN same_number AND NOT coalesce({_suppliers_differ()}, false)
             THEN 'supplier' END
         WHEN {_particulars_differ()} THEN NULL
-        WHEN a_stem = b_number OR b_stem = a_number THEN 'suffix'
+        WHEN {_has_suffix()} THEN 'suffix'
         WHEN {_has_slip()} THEN 'slip'
         WHEN days_apart = 0 AND a_lines_digest <> b_lines_digest THEN NULL
         WHEN a_period = b_period THEN 'period'
@@ -154,6 +154,15 @@ def _particulars_differ() -> str:
     return f"""(size(a_order_keys) > 0 AND size(b_order_keys) > 0 AND NOT arrays_overlap(a_order_keys, b_order_keys))
         OR {shared_deliveries} < least(size(a_deliveries), size(b_deliveries))
         OR a_period <> b_period OR a_cited_number <> b_cited_number"""
+
+
+def _has_suffix() -> str:
+    """Also where one of the two was read or keyed without its prefix."""
+    bare = keys.without_prefix
+    return " OR ".join(
+        f"{one}_stem = {other}_number OR nullif({bare(f'{one}_stem')}, '') = {bare(f'{other}_number')}"
+        for one, other in ("ab", "ba")
+    )
 
 
 def _has_slip() -> str:

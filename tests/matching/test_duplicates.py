@@ -204,6 +204,15 @@ def test_room_on_a_blanket_order_excuses_instalments_but_not_a_suffix(case):
 
 
 @scenario
+def test_a_suffix_is_seen_though_the_original_lacks_its_prefix(case):
+    case.order(net_amount=1000, billing="partial")
+    case.invoice("a", OIL, invoice_id="04322")
+    case.invoice("suffix", OIL, invoice_id="INV-04322-A", arrival=2)
+    yield
+    case.expect(a="match", suffix=POSSIBLE)
+
+
+@scenario
 def test_two_records_of_one_company_share_duplicates_and_orders(case):
     case.books.supplier("BRANCH", "Northern Depot", tax_id=case.tax_id)
     case.invoice("a", gross=1, invoice_id="1")
