@@ -13,11 +13,18 @@ from invoice_assets.extraction.dual_currency import (
     unexplained_total,
 )
 from invoice_assets.extraction.figures import Figure
+from invoice_assets.extraction.implied_taxes import with_implied_taxes
 from invoice_assets.extraction.item_rows import ItemRows, find_item_rows
 from invoice_assets.extraction.item_runs import number_in
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.lines import ReadLine, read_lines
-from invoice_assets.extraction.signs import as_on_an_invoice, has_negative_total, negated_line
+from invoice_assets.extraction.signs import (
+    as_on_an_invoice,
+    attach_credit_marks,
+    doubt_about_sign,
+    has_negative_total,
+    negated_line,
+)
 from invoice_assets.extraction.table_body import Entry, find_entries
 from invoice_assets.extraction.table_headings import Header, find_headers
 from invoice_assets.extraction.tax_rates import implied_by_rates
@@ -60,6 +67,7 @@ class Amounts:
 
 
 def read_amounts(sheet: Sheet) -> Amounts:
+    attach_credit_marks(sheet)
     headers = find_headers(sheet)
     entries = find_entries(sheet, headers)
     table = find_item_rows(sheet, entries)
@@ -71,12 +79,19 @@ def read_amounts(sheet: Sheet) -> Amounts:
         has_all_lines=table.adds_up or (table.is_closed and _is_regular(lines)),
         evidence={f"lines.{number}": read.evidence for number, read in enumerate(lines, 1)},
     )
-    item_rows = {item.entry.row.index for item in table.items}
-    figures = [figure for entry in entries if entry.row.index not in item_rows for figure in entry.figures]
-    amounts = _with_total(sheet, Amounts(invoice, headers, table, lines), figures)
+    amounts = _with_total(sheet, Amounts(invoice, headers, table, lines), _outside_lines(entries, table, lines))
     if invoice.has_all_lines and check_totals(amounts.invoice).mismatch and _goes_on(table, entries, amounts.gross):
         return replace(amounts, invoice=replace(amounts.invoice, has_all_lines=False))
     return amounts
+
+
+def _outside_lines(entries: Sequence[Entry], table: ItemRows, lines: Sequence[ReadLine]) -> list[Figure]:
+    """The figures that are neither an item's own nor in the notes under it."""
+    items = {item.entry.row.index for item in table.items}
+    rows = [row for line in lines for row in line.rows] if table.adds_up else []
+    notes = {row.index for row in rows if row.box.right < table.items[0].amount.left}
+    items |= {entry.row.index for entry in entries if entry.header and entry.kind != "sum"} & notes
+    return [figure for entry in entries if entry.row.index not in items for figure in entry.figures]
 
 
 def _is_regular(lines: Sequence[ReadLine]) -> bool:
@@ -95,12 +110,21 @@ def _goes_on(table: ItemRows, entries: Sequence[Entry], gross: Figure | None) ->
     return has_items or len(sections - {gross and gross.value}) > 1
 
 
+def _dearer_line(invoice: Invoice, table: ItemRows) -> str | None:
+    """Lines that do not add up are not checked, but with nothing taken off, none can be more than the total."""
+    amounts = [item.amount.value for item in table.items if item.entry.header and item.amount.is_money]
+    if table.adds_up or not amounts or min(amounts) < 0 or invoice.discount or invoice.withholding:
+        return None
+    return f"A line of {max(amounts)} is more than the total" if max(amounts) > (invoice.gross or 0) else None
+
+
 def _with_total(sheet: Sheet, amounts: Amounts, printed: list[Figure]) -> Amounts:
     figures, foreign = split_by_currency(printed)
     if is_negative := has_negative_total(figures):
         figures = as_on_an_invoice(figures)
-    figures = sorted([*figures, *implied_by_rates(sheet, figures)], key=lambda figure: figure.row)
     table = amounts.table
+    figures = with_implied_taxes(sheet, figures, table.items)
+    figures = sorted([*figures, *implied_by_rates(sheet, figures)], key=lambda figure: figure.row)
     line_sums = [abs(total) for total in (table.total, *table.other_totals) if table.adds_up or table.is_closed]
     arithmetic = Arithmetic(figures, line_sums, bool(sheet.labelled("prices_include_tax")))
     totals = choose_totals(arithmetic)
@@ -108,7 +132,8 @@ def _with_total(sheet: Sheet, amounts: Amounts, printed: list[Figure]) -> Amount
         return amounts
     invoice = with_totals(amounts.invoice, totals, figures, amounts.lines)
     amounts = replace(amounts, gross=totals.gross, adds_up=totals.adds_up, is_negative=is_negative)
-    doubt = doubt_about(totals, arithmetic)
+    doubt = doubt_about(totals, arithmetic) or doubt_about_sign(sheet, totals.gross, is_negative, printed, table)
+    doubt = doubt or _dearer_line(invoice, table)
     payable = payable_in_other_currency(totals, foreign)
     if payable and (in_other_currency := converted(sheet, invoice, payable, foreign)):
         invoice, amounts = in_other_currency, replace(amounts, gross=payable, is_converted=True)

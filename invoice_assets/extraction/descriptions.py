@@ -118,7 +118,13 @@ def describe(item: Item, rows: list[Row], right_edge: float) -> tuple[str | None
     if not codes and (leading := LEADING_CODE.match(text)):
         return leading[1] or leading[2], text[leading.end() :]
     code = codes[0].text if codes else None
-    return code, text or code
+    return code, text or code or _stray_words(item)
+
+
+def _stray_words(item: Item) -> str | None:
+    """A charge may be named next to its amount, outside the column of descriptions."""
+    cells = [cell for cell in item.entry.row.cells if cell.letters > 4 and cell is not item.amount.cell]
+    return max(cells, key=lambda cell: cell.letters).text if cells else None
 
 
 def _is_smaller(after: Fragment, before: Fragment) -> bool:

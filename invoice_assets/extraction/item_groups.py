@@ -36,10 +36,11 @@ def rows_of_items(sheet: Sheet, items: Sequence[Item], right_edge: float) -> lis
 
 def _leading(sheet: Sheet, item: Item, right_edge: float) -> list[Row]:
     """The rows between the header and the first item that keep to the column of descriptions."""
-    rows = []
+    rows: list[Row] = []
     for row in _run(sheet, item, -1, _floor(item)):
         words = fragments(row, item).words
-        if item.entry.header and any(word.right > right_edge + 20 and word.left < right_edge - 100 for word in words):
+        is_wide = any(word.right > right_edge + 20 and word.left < right_edge - 100 for word in words)
+        if item.entry.header and is_wide and (rows or own_words(item)):
             break
         rows.append(row)
     if rows and rows[0].text.endswith(".") and item.entry.row.middle - rows[0].middle > 1.5 * rows[0].height:

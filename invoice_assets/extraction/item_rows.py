@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from invoice_assets.extraction.item_runs import SAMPLE_ROWS, Item, Span, amount_columns, item_runs, lines_up, number_in
+from invoice_assets.extraction.item_runs import SAMPLE_ROWS, Item, Span, amount_columns, item_runs, number_in
 from invoice_assets.extraction.layout import Sheet
 from invoice_assets.extraction.printed_sums import PrintedSums
 from invoice_assets.extraction.row_arithmetic import ONE, products
 from invoice_assets.extraction.table_body import Entry
+from invoice_assets.extraction.table_variants import outdented, variants
 from invoice_assets.model.totals import ZERO
 
 NOT_AMOUNTS = frozenset({"tax", "quantity", "discount", "position", "code"})
@@ -36,20 +37,11 @@ def find_item_rows(sheet: Sheet, entries: Sequence[Entry]) -> ItemRows:
     if not any(choice.adds_up for choice in choices):
         choices += _headless_choices(sheet, entries, sums)
     if not any(choice.adds_up for choice in choices):
-        for rows in _without_parts(body or [entry for entry in entries if entry.numbers]):
+        for rows in variants(body or [entry for entry in entries if any(number.is_money for number in entry.numbers)]):
             choices += [choice for choice in _choices(sheet, rows, sums) if choice.adds_up]
     best = max(choices, key=lambda choice: choice.score, default=ItemRows())
     beside = [c.total for c in choices if c.adds_up and c.total != best.total and len(c.items) == len(best.items)]
     return replace(best, other_totals=tuple(dict.fromkeys(beside)))
-
-
-def _without_parts(body: Sequence[Entry]) -> Iterator[list[Entry]]:
-    """Where a table also shows its sections' sums or its items' parts, the items are the products or the outdented."""
-    if any(entry.kind == "product" for entry in body):
-        yield [entry for entry in body if entry.kind in ("product", "sum")]
-    worded = [entry for entry in body if entry.kind in ("product", "plain") and entry.numbers[-1].is_money]
-    if worded:
-        yield [entry for entry in body if entry.kind == "sum" or lines_up(entry, worded[0])]
 
 
 def _starts_table(entry: Entry, before: Entry) -> bool:
@@ -73,6 +65,9 @@ def _headless_choices(sheet: Sheet, entries: Sequence[Entry], sums: PrintedSums)
                 continue
             if choice.adds_up or (choice.is_closed and all(item.entry.kind == "product" for item in choice.items)):
                 yield replace(choice, score=choice.score - 1)
+        for choice in _choices(sheet, outdented(body[start:]), sums):
+            if choice.adds_up and len(choice.items) > 1 and all(item.entry.is_worded for item in choice.items):
+                yield replace(choice, score=choice.score - 1)
 
 
 def _choices(sheet: Sheet, body: Sequence[Entry], sums: PrintedSums) -> Iterator[ItemRows]:
@@ -80,19 +75,30 @@ def _choices(sheet: Sheet, body: Sequence[Entry], sums: PrintedSums) -> Iterator
     opening = next((index for index, entry in enumerate(body) if entry.kind == "sum" and index), len(body))
     expected = sum(entry.kind == "product" for entry in body[:opening])
     for span in amount_columns(body[:opening]):
-        has_closed = False
+        has_closed, section_score = False, 0.0
         for items, total, end in item_runs(sheet, body, span):
-            is_bare_sum = end is not None and len(items) > 1 and _is_bare_sum(end, span, total)
+            is_unnamed_sum = _is_unnamed_sum(end, items, span, total)
+            is_bare_sum = is_unnamed_sum and len(items) > 1 and end is not None and not end.is_worded
             is_closed = is_bare_sum or (end is not None and end.kind == "sum")
-            adds_up = is_bare_sum or sums.has(total, items[0].entry.row.index, items[-1].entry.row.index, len(items))
+            rows_spanned = items[0].entry.row.index, items[-1].entry.row.index
+            adds_up = is_unnamed_sum or sums.has(total, *rows_spanned, len(items))
             if adds_up or (not has_closed and (is_closed or end is None)):
                 missed = max(expected - sum(item.entry.kind == "product" for item in items), 0)
                 rows = ItemRows(tuple(items), total, adds_up, (is_closed or adds_up) and not missed)
-                score = _score(rows) + 0.3 * sums.is_repeated(total)
-                yield replace(rows, score=score - 12 * missed / max(expected, 1) - _ends_in_charge(items, end))
+                score = _score(rows) + 0.3 * sums.is_repeated(total) - 0.4 * _stops_short(end, span, total)
+                score -= 12 * missed / max(expected, 1) + _ends_in_charge(items, end)
+                if adds_up and is_closed and items[-1].entry.kind == "product":
+                    score = section_score = max(score, section_score + 0.01)  # it takes in the sections before
+                yield replace(rows, score=score)
             has_closed |= is_closed
             if is_bare_sum:
                 break
+
+
+def _stops_short(end: Entry | None, span: Span, total: Decimal) -> bool:
+    """What follows looks like one more item."""
+    number = number_in(end, span) if end and end.kind == "plain" else None
+    return number is not None and number.value != total
 
 
 def _ends_in_charge(items: Sequence[Item], end: Entry | None) -> bool:
@@ -102,10 +108,12 @@ def _ends_in_charge(items: Sequence[Item], end: Entry | None) -> bool:
     return is_charge and not (is_subtotalled and items[-1].amount.value)
 
 
-def _is_bare_sum(entry: Entry, span: Span, total: Decimal) -> bool:
-    """Whatever its caption, a row that is no product and holds the sum of those above ends them."""
-    number = number_in(entry, span)
-    return entry.kind == "plain" and number is not None and number.value == total != 0 and not entry.is_worded
+def _is_unnamed_sum(end: Entry | None, items: Sequence[Item], span: Span, total: Decimal) -> bool:
+    """Whatever its words, a row that is no product and holds the sum of those above may end them."""
+    if end is None or end.kind != "plain" or (number := number_in(end, span)) is None:
+        return False
+    is_headed = any(figure.roles & {"due", "gross"} for figure in end.figures)
+    return number.value == total != 0 and (len(items) > 1 or is_headed)
 
 
 def _score(rows: ItemRows) -> float:
@@ -119,4 +127,4 @@ def _score(rows: ItemRows) -> float:
     score = 10 * rows.adds_up + 1.5 * rows.is_closed + multiplied + 2 * money + first.amount.right / 1000
     score += 1.5 * (kind == "amount") - 6 * (kind in NOT_AMOUNTS)
     # Of the runs that add up, the longest has all the sections.
-    return score + 0.5 * rows.adds_up * len(rows.items) ** 0.5
+    return score + 0.5 * rows.adds_up * sum(1 if item.amount.value else 0.5 for item in rows.items) ** 0.5

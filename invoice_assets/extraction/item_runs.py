@@ -45,6 +45,8 @@ def item_runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple
     is_open, is_new = True, False
     for entry in body:
         amount = number_in(entry, span)
+        if items and amount is None and _is_tax_of_item(entry, items[-1]):
+            continue
         entry = _settled(entry, amount, items[0].entry if items else body[0], (total, total - closed_total))
         if is_new and entry.kind not in ("product", "carried") and (amount or entry.kind == "sum"):
             yield items, total, entry
@@ -63,18 +65,26 @@ def item_runs(sheet: Sheet, body: Sequence[Entry], span: Span) -> Iterator[tuple
         yield items, total, None
 
 
+def _is_tax_of_item(entry: Entry, item: Item) -> bool:
+    """An item with two taxes has the second on a row of its own, which does not end the table."""
+    has_tax = any("tax" in cell.concepts for cell in item.entry.row.cells[1:])
+    is_tax = {role for figure in entry.figures for role in figure.row_roles} == {"tax"}
+    return has_tax and is_tax and entry.row.index - item.entry.row.index <= 2
+
+
 def _may_be_item(entry: Entry) -> bool:
     """A spreadsheet's unused rows show nothing but zeros."""
     return entry.kind != "carried" and (entry.is_worded or any(number.value for number in entry.numbers))
 
 
 def _settled(entry: Entry, amount: Number | None, first: Entry, sums: tuple[Decimal, ...]) -> Entry:
-    """Whatever it is called, a row set well in from the items is a sum if it holds theirs."""
+    """A row set well in from the items belongs to the totals, if it holds their sum or is a caption and an amount."""
     is_sum = amount is not None and amount.value != 0 and amount.value in sums
     if entry.kind == "unsure":
         return replace(entry, kind="sum" if is_sum or amount is None or not lines_up(entry, first) else "plain")
     is_set_in = entry.row.box.left > first.row.box.left + 0.45 * (first.row.box.right - first.row.box.left)
-    if entry.kind == "plain" and is_sum and is_set_in and entry.is_worded and first.is_worded:
+    is_captioned = entry.header is not None and len(entry.numbers) == 1 and entry.row.cells[0].letters > 8
+    if entry.kind == "plain" and (is_sum or is_captioned) and is_set_in and entry.is_worded and first.is_worded:
         return replace(entry, kind="sum")
     return entry
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain
 from typing import NamedTuple
@@ -68,7 +68,8 @@ def _read(item: Item, rows: list[Row], right_edge: float) -> ReadLine:
         numbers = [*numbers, *(number for row in near for number in standing_numbers(row, item.entry.header))]
         product = _best_product(item, numbers)
     code, description = describe(item, rows, right_edge)
-    quantity, price, net_amount, reason = _from_product(item, product) if product else _from_headings(item, numbers)
+    pricing = _from_product(item, product) if product else _from_net_column(item) or _from_headings(item, numbers)
+    quantity, price, net_amount, reason = pricing
     if quantity is None and description and (counted := LEADING_COUNT.match(description)):
         quantity, description = Decimal(counted[1]), description[counted.end() :]
         price = _tidied(amount / quantity)
@@ -103,6 +104,17 @@ def _from_product(item: Item, product: Product) -> Pricing:
     if product.factor > ONE:  # tax was added to the amount
         return Pricing(quantity, price, (quantity * price).copy_sign(amount).quantize(CENT), reason)
     return Pricing(quantity, _tidied(price * product.factor) if product.factor < ONE else price, None, reason)
+
+
+def _from_net_column(item: Item) -> Pricing | None:
+    """The amount has tax in it, and quantity times price gives the net that is printed before it."""
+    header, numbers = item.entry.header, item.entry.numbers
+    for net in numbers if header and header.of_kind("tax") and item.amount.value else ():
+        before_tax = replace(item, amount=net)
+        is_smaller = net.is_money and 100 < 100 * item.amount.value / (net.value or 1) <= 100 + HIGHEST_TAX_RATE
+        if is_smaller and _kind(item, net) == "amount" and (product := _best_product(before_tax, numbers)):
+            return _from_product(before_tax, product)._replace(net_amount=net.value)
+    return None
 
 
 def _from_headings(item: Item, numbers: Sequence[Number]) -> Pricing:

@@ -35,7 +35,7 @@ def _stands(number: Number, header: Header | None) -> bool:
     cell = number.cell
     is_bare = cell.letters <= MOST_UNIT_LETTERS and count_letters(cell.text[: number.start]) <= 4
     if not is_bare and "@" in cell.text:
-        return False
+        return cell.text[: number.start].rstrip().endswith("=")
     if header is None:
         return is_bare or (number.is_money and count_letters(cell.text[number.end :]) <= 2)
     heading = header.over(number.left, number.right)

@@ -81,6 +81,8 @@ def _kind(row: Row, numbers: list[Number], figures: list[Figure], is_product: bo
     is_only_caption = is_captioned and all(cell.label_share > 0.85 for cell in worded)
     if "carried" in roles:
         return "carried"
+    if len(numbers) > 3 and not is_product and figures and figures[0].row_roles & CHARGES and not roles & SUMS:
+        return "plain"  # a charge that fills the columns, tax and all, as an item does
     is_tax = is_captioned or "tax" in roles or all(cell.letters <= 5 for cell in worded)
     if is_tax and any(figure.base for figure in figures) and not _is_priced(numbers):
         return "sum"
@@ -94,7 +96,7 @@ def _kind(row: Row, numbers: list[Number], figures: list[Figure], is_product: bo
         return "sum"
     if roles & SUMS:
         return "sum" if any(_is_caption(cell) and cell.label_share > 0.7 for cell in worded) else "unsure"
-    return "charge" if roles & CHARGES and len(numbers) < 3 else "plain"
+    return "charge" if roles & CHARGES and len(numbers) < 3 and not row.cells[0].dates else "plain"
 
 
 def _is_priced(numbers: list[Number]) -> bool:

@@ -1,6 +1,6 @@
 """The headings of line tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from invoice_assets.extraction.geometry import overlap
 from invoice_assets.extraction.layout import Cell, Row, Sheet
@@ -45,8 +45,19 @@ def find_headers(sheet: Sheet) -> list[Header]:
         kinds = {heading.kind for heading in headings} - {None, "other", "position"}
         is_tax_table = "tax" in kinds and not kinds & (NAMING - {"price", "code"})
         if len(kinds) >= 2 and kinds & NAMING and kinds & {"amount", "price"} and not is_tax_table:
-            headers.append(Header(band[0].index, band[-1].index, tuple(headings)))
+            headers.append(Header(band[0].index, band[-1].index, _with_discounts(headings)))
     return headers
+
+
+def _with_discounts(headings: list[Heading]) -> tuple[Heading, ...]:
+    """A second "Desc.", to the right of the prices, is short for a discount."""
+    kinds = [heading.kind for heading in headings]
+    return tuple(
+        replace(heading, kind="discount")
+        if heading.kind == "description" and {"description", "price"} <= set(kinds[:index])
+        else heading
+        for index, heading in enumerate(headings)
+    )
 
 
 def _may_head(row: Row) -> bool:

@@ -7,7 +7,7 @@ from itertools import permutations
 
 from invoice_assets.extraction.figures import Figure
 from invoice_assets.extraction.layout import Number, Sheet
-from invoice_assets.model.totals import CENT
+from invoice_assets.model.totals import CENT, ZERO
 
 HIGHEST_TAX_RATE = 40
 MOST_FIGURES_MATCHED = 10
@@ -54,13 +54,15 @@ def _is_tax_on(tax: Figure, base: Figure, rate: Number) -> bool:
 
 def implied_by_rates(sheet: Sheet, figures: Sequence[Figure]) -> Iterator[Figure]:
     """A tax or discount that is printed only as a rate, on the subtotal just above. It counts only if it adds up."""
-    for role, concepts in (("tax", ("tax", "tax_rate")), ("discount", ("discount",))):
+    taken_off = ZERO
+    for role, concepts in (("discount", ("discount",)), ("tax", ("tax", "tax_rate"))):
         roles = frozenset({role})
         for cell, _ in () if any(role in figure.roles for figure in figures) else sheet.labelled(*concepts):
             rates = [number for number in sheet.rows[cell.row].numbers if number.is_percent and number.value]
             nets = [f for f in figures if f.roles & {"subtotal", "net"} and 0 < cell.row - f.row < 4]
             if len(rates) == 1 and nets:
-                amount = (nets[-1].value * rates[0].value / 100).quantize(CENT, ROUND_HALF_UP)
+                amount = ((nets[-1].value - taken_off) * rates[0].value / 100).quantize(CENT, ROUND_HALF_UP)
+                taken_off = abs(amount)
                 number = replace(rates[0], value=amount, decimals=2, is_percent=False)
                 yield Figure(number, roles, cell.text, roles, is_prose=True, rate=rates[0].value)
                 break

@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from invoice_assets.extraction.breakdowns import ADJUSTING, Arithmetic, Breakdown, Taxes, adjustment_of, sum_of
+from invoice_assets.extraction.breakdowns import (
+    ADJUSTING,
+    HIGHEST_TAX_SHARE,
+    Arithmetic,
+    Breakdown,
+    Taxes,
+    adjustment_of,
+    sum_of,
+)
 from invoice_assets.extraction.captions import CHARGES, SUMS, TOTALS
 from invoice_assets.extraction.figures import Figure
 from invoice_assets.model.totals import TOLERANCE, ZERO
@@ -35,33 +43,49 @@ class Totals:
 def choose_totals(arithmetic: Arithmetic) -> Totals | None:
     explained = _candidates(arithmetic)
     if not explained:
-        return _only_amount(arithmetic.figures)
+        return _largest_amount(arithmetic.figures)
     gross = max(explained, key=lambda figure: _score(figure, explained, arithmetic))
     due = _amount_due(gross, arithmetic.figures)
     breakdown = explained[gross]
-    if breakdown is None or not arithmetic.is_proof(gross, breakdown):
-        if due and (restored := _before_payments(due, arithmetic)):
-            return restored
+    is_proven = breakdown is not None and arithmetic.is_proof(gross, breakdown)
+    is_balance = not is_proven or follows_payment(gross, arithmetic.figures)
+    if due and is_balance and (restored := _before_payments(due, arithmetic)):
+        return restored
+    if not is_proven:
         breakdown = _as_printed(gross, arithmetic)
         if not (breakdown and breakdown.net_figure and abs(breakdown.total - gross.value) < TOLERANCE):
             return Totals(gross, f'Labelled "{gross.caption}"', breakdown, False, due)
     return Totals(gross, "The other figures add up to it", breakdown, True, due)
 
 
+def follows_payment(gross: Figure, figures: Sequence[Figure]) -> bool:
+    """An amount due straight after a payment is a balance, even if other figures happen to add up to it."""
+    above = [figure for figure in figures if 0 < gross.row - figure.row < 3 and figure.value]
+    has_earlier_bill = any("previous" in figure.roles for figure in figures)
+    return gross.roles == {"due"} and bool(above) and above[-1].roles == {"paid"} and not has_earlier_bill
+
+
 def _candidates(arithmetic: Arithmetic) -> Explained:
-    """A figure without a caption is one only if it is a net plus tax, or the sum of the lines."""
+    """A figure without a caption, or the amount paid, is one only if it is a net plus tax, or the sum of the lines."""
     figures = sorted(arithmetic.figures, key=lambda figure: (-_prior(figure), -abs(figure.value)))
     named = [figure for figure in figures if figure.roles & SUMS][:MOST_NAMED]
     unnamed = [figure for figure in figures if not figure.roles][:MOST_UNNAMED]
+    has_change = any("not_money" in figure.roles and figure.number.is_money and figure.value for figure in figures)
+    if not has_change and not any(figure.roles & TOTALS and figure.value for figure in named):
+        unnamed += [figure for figure in figures if figure.roles == {"paid"}][:MOST_UNNAMED]
     explained = {figure: arithmetic.explain(figure) for figure in (*named, *unnamed)}
-    return {f: found for f, found in explained.items() if f.roles or (found and (found.taxes or not found.net_figure))}
+    return {
+        figure: found
+        for figure, found in explained.items()
+        if figure.roles & SUMS or (found and (found.taxes or not found.net_figure))
+    }
 
 
-def _only_amount(figures: Sequence[Figure]) -> Totals | None:
-    money = [figure for figure in figures if figure.number.is_money]
-    if len({figure.value for figure in money}) != 1 or money[0].roles or not money[0].number.mark:
-        return None
-    return Totals(money[0], "The only amount on the page")
+def _largest_amount(figures: Sequence[Figure]) -> Totals | None:
+    """A guess, for a person to confirm."""
+    money = [figure for figure in figures if figure.number.is_money and figure.roles <= {"paid"}]
+    largest = max(money, key=lambda f: (not f.is_prose, f.number.mark is not None, f.value), default=None)
+    return Totals(largest, "The largest amount on the page") if largest else None
 
 
 def _prior(figure: Figure) -> float:
@@ -86,7 +110,10 @@ def _score(figure: Figure, explained: Explained, arithmetic: Arithmetic) -> floa
         score -= 1.5 * any(adjustment.kind == "withholding" for adjustment in breakdown.adjustments)
     elif _exceeds_sections(figure, figures):
         score += 4
-    score -= 4 * _is_step(figure, explained, figures)
+    is_taxed = breakdown is not None and bool(breakdown.taxes)
+    if not (figure.number.is_money or is_taxed) and any(other.number.is_money for other in explained):
+        score -= 3  # a count, as in "Total spots 32"
+    score -= 4 * (_is_step(figure, explained, figures) or _is_section(figure, explained))
     is_on_first_page = figure.number.cell.page == figures[0].number.cell.page
     return score + 1e-4 * (figure.row if is_on_first_page else -figure.row)
 
@@ -111,6 +138,13 @@ def _exceeds_sections(figure: Figure, figures: Sequence[Figure]) -> bool:
     return len(sections) > 1 and "gross" in figure.roles and sum_of(sections) <= figure.value
 
 
+def _is_section(figure: Figure, explained: Explained) -> bool:
+    """It is one of several plain totals, and their sum is printed too."""
+    sections = {other.value for other in explained if other.row_roles == {"total"} and other.value > 0}
+    is_one = figure.row_roles == {"total"} and len(sections) > 1
+    return is_one and any(other.value == sum(sections) for other in explained)
+
+
 def _is_step(figure: Figure, explained: Explained, figures: Sequence[Figure]) -> bool:
     """It is only on the way to a later total: tax is still to come, or what is printed between makes that one."""
     breakdown = explained[figure]
@@ -123,7 +157,10 @@ def _is_step(figure: Figure, explained: Explained, figures: Sequence[Figure]) ->
                 return True
             charges = sum((adjustment_of(other).amount for other in between if other.roles & CHARGES), ZERO)
             sections = sum_of([other for other in between if other.row_roles == {"total"}])
-            steps = {charges, sections, charges + sum(taxes), *(charges + tax for tax in taxes)} - {ZERO}
+            unknown = sum(abs(other.value) for other in between if not other.roles) * ("net" in later.roles)
+            steps = {charges, charges - unknown, sections, charges + sum(taxes), *(charges + tax for tax in taxes)} - {
+                ZERO
+            }
             if any(abs(figure.value + step - later.value) < Decimal("0.015") for step in steps):
                 return True
     return False
@@ -161,7 +198,7 @@ def _as_printed(gross: Figure, arithmetic: Arithmetic) -> Breakdown | None:
     first_row = net.row if net else gross.row - BLOCK_ROWS
     block = [figure for figure in figures if first_row <= figure.row <= gross.row and figure is not net]
     adjustments = tuple(adjustment_of(figure) for figure in block if figure.roles & ADJUSTING and figure.value)
-    taxes = _whole_tax(block) or _whole_tax(figures)
+    taxes = _whole_tax(block) or _whole_tax(figures) or _included_tax(figures, gross)
     is_inclusive = arithmetic.is_included(taxes, gross)
     if net and not (net.value == gross.value and is_inclusive):
         return Breakdown(net.value, net, taxes, adjustments)
@@ -171,6 +208,12 @@ def _as_printed(gross: Figure, arithmetic: Arithmetic) -> Breakdown | None:
         return Breakdown(arithmetic.line_sums[0], None, taxes, adjustments)
     remainder = gross.value - sum_of(taxes) - sum(adjustment.amount for adjustment in adjustments)
     return Breakdown(remainder, None, taxes, adjustments) if taxes or adjustments else None
+
+
+def _included_tax(figures: Sequence[Figure], gross: Figure) -> Taxes:
+    """A figure such as "VAT included" that is too small to be the total."""
+    ceiling = gross.value * HIGHEST_TAX_SHARE
+    return tuple(f for f in figures if "tax" in f.roles and f.is_included and 0 < f.value < ceiling)[-1:]
 
 
 def _whole_tax(figures: Sequence[Figure]) -> Taxes:

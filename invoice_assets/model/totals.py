@@ -72,6 +72,7 @@ def _lines_mismatch(invoice: Invoice, net: Decimal) -> str | None:
         return None
     with_tax = (net + (invoice.tax or ZERO), invoice.gross or ZERO)
     targets = [target - charge for target in (net, *with_tax) for charge in _charges(invoice)]
+    targets.append(net - (invoice.discount or ZERO))  # the discount may be the sum of those on the lines
     if _is_among(lines, targets, _rounding(invoice)) or _is_among(_net_of_lines(invoice) or ZERO, targets, ZERO):
         return None
     return f"The lines come to {lines}, but the subtotal is {net}"

@@ -23,6 +23,7 @@ def invoice(lines=(), rate=None, **amounts):
     "sound",
     [
         invoice(gross="10"),
+        invoice(["90"], subtotal="100", discount="10", tax="18", gross="108"),
         invoice(subtotal="100", tax="20", gross="120.04"),
         invoice(["100"], "20", subtotal="100", shipping="10", tax="22", gross="132"),
         invoice(["100"], "20", subtotal="100", shipping="10", tax="20", gross="130"),
