@@ -70,6 +70,11 @@ def rates_fit(taxes: Taxes, gross: Decimal) -> bool:
     return any(abs(base + sum_of(taxes) - gross) < slack for base in (taxed, taxed / len(taxes)))
 
 
+def is_stray_tax(figure: Figure, total: Figure) -> bool:
+    """Larger than the total and far from it, as the share capital after a VAT number is."""
+    return "tax" in figure.roles and figure.value > total.value and abs(figure.row - total.row) > FARTHEST_ROWS
+
+
 def _is_round_rate(tax: Decimal, base: Decimal) -> bool:
     return abs(round(100 * tax / base) * base / 100 - tax) <= CENT
 
@@ -96,7 +101,8 @@ class Arithmetic:
         else:
             plain = self._taxes
         ceiling = total.value * HIGHEST_TAX_SHARE
-        return any(tax.roles == {"tax"} or tax.value < ceiling for tax in plain if not tax.is_prose)
+        possible = [tax for tax in plain if not tax.is_prose and not is_stray_tax(tax, total)]
+        return any(tax.roles == {"tax"} or tax.value < ceiling for tax in possible)
 
     def is_proof(self, total: Figure, breakdown: Breakdown) -> bool:
         """A total that is only printed twice proves nothing, nor does one that leaves the printed tax out."""
@@ -111,9 +117,9 @@ class Arithmetic:
             return False
         if self._says_inclusive or any(figure.is_included for figure in taxes):
             return True
-        if all(figure.row > total.row and not figure.rate for figure in taxes):
+        if not any(figure.rate for figure in taxes):
             is_round_only_inside = _is_round_rate(tax, total.value - tax) and not _is_round_rate(tax, total.value)
-            return total.is_included or is_round_only_inside
+            return is_round_only_inside or (total.is_included and all(figure.row > total.row for figure in taxes))
         return any(rates_fit(taxes, gross) for gross in (total.value, *grosses))
 
     def explain(self, total: Figure) -> Breakdown | None:

@@ -83,7 +83,7 @@ def _settled(entry: Entry, amount: Number | None, first: Entry, sums: tuple[Deci
     if entry.kind == "unsure":
         return replace(entry, kind="sum" if is_sum or amount is None or not lines_up(entry, first) else "plain")
     is_set_in = entry.row.box.left > first.row.box.left + 0.45 * (first.row.box.right - first.row.box.left)
-    is_captioned = entry.header is not None and len(entry.numbers) == 1 and entry.row.cells[0].letters > 8
+    is_captioned = entry.header is not None and len(entry.numbers) == 1 and entry.row.cells[0].letters > 4
     if entry.kind == "plain" and (is_sum or is_captioned) and is_set_in and entry.is_worded and first.is_worded:
         return replace(entry, kind="sum")
     return entry

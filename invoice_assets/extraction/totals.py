@@ -11,6 +11,7 @@ from invoice_assets.extraction.breakdowns import (
     Breakdown,
     Taxes,
     adjustment_of,
+    is_stray_tax,
     sum_of,
 )
 from invoice_assets.extraction.captions import CHARGES, SUMS, TOTALS
@@ -193,6 +194,7 @@ def _before_payments(due: Figure, arithmetic: Arithmetic) -> Totals | None:
 def _as_printed(gross: Figure, arithmetic: Arithmetic) -> Breakdown | None:
     """What the captions alone say."""
     figures = [figure for figure in arithmetic.figures if figure is not gross and not figure.is_prose]
+    figures = [figure for figure in figures if not is_stray_tax(figure, gross)]
     nets = [figure for figure in figures if figure.roles & {"subtotal", "net"} and figure.row <= gross.row]
     net = nets[-1] if nets else None
     first_row = net.row if net else gross.row - BLOCK_ROWS
