@@ -110,7 +110,9 @@ def _ends_in_charge(items: Sequence[Item], end: Entry | None) -> bool:
 
 def _is_unnamed_sum(end: Entry | None, items: Sequence[Item], span: Span, total: Decimal) -> bool:
     """Whatever its words, a row that is no product and holds the sum of those above may end them."""
-    if end is None or end.kind != "plain" or (number := number_in(end, span)) is None:
+    if end is None or (number := number_in(end, span)) is None:
+        return False
+    if end.kind != "plain" and (end.kind != "sum" or not end.is_worded or any(f.roles for f in end.figures)):
         return False
     is_headed = any(figure.roles & {"due", "gross"} for figure in end.figures)
     return number.value == total != 0 and (len(items) > 1 or is_headed)
