@@ -20,17 +20,19 @@ class Block:
 
 
 def labelled_blocks(sheet: Sheet, concept: str) -> list[Block]:
-    return [_block(sheet, cell, label) for cell, label in sheet.labelled(concept) if _captions_party(cell, label)]
+    return [labelled_block(sheet, *place) for place in sheet.labelled(concept) if _captions_party(*place)]
 
 
 def _captions_party(cell: Cell, label: Label) -> bool:
-    rest = cell.text[label.end :].strip()
+    rest = cell.text[label.end :].lstrip(".)").strip()
     if cell.dates or (rest and rest[0].isdigit()):
         return False
     if "payee" in label.concepts:
         return not rest[:1].islower()
     if not cell.opens_with(label) and not (cell.text[: label.start].rstrip().endswith("/") and label.start < 25):
         return False
+    if "salutation" in label.concepts and "buyer" in label.concepts and len(label.key) > 5 and rest[:1].isupper():
+        return True  # "Messrs. Alder & Co."
     is_translated = rest[:1] in "/(" and len(rest) < 28
     return (
         not rest
@@ -40,17 +42,19 @@ def _captions_party(cell: Cell, label: Label) -> bool:
     )
 
 
-def _block(sheet: Sheet, caption: Cell, label: Label) -> Block:
+def labelled_block(sheet: Sheet, caption: Cell, label: Label) -> Block:
     inline = _inline_value(caption, label)
     cells = [caption, *lines_under(sheet, caption, is_captioned=not inline)]
     names = [(caption, name_in(inline))] if inline else []
     if not inline and (beside := _value_beside(sheet, cells)):
         cells = [caption, beside, *lines_under(sheet, beside)]
+    if len(cells) == 1 and not inline and (first := _first_under_banner(sheet, caption)):
+        cells += [first, *lines_under(sheet, first)]
     if value := _name_field(sheet, caption):
         names.append((value, value.text.lstrip(": ")))
         cells += [value, *lines_under(sheet, value)]
     for cell in cells[1:5]:
-        if cell.labels and "name" in cell.labels[0].concepts and ":" in cell.text:
+        if cell.labels and "name" in cell.labels[0].concepts and ":" in cell.text[:-1]:
             names.append((cell, name_in(cell.text.partition(":")[2])))
         elif not is_caption(cell):
             names.append((cell, name_in(cell.text)))
@@ -59,7 +63,7 @@ def _block(sheet: Sheet, caption: Cell, label: Label) -> Block:
 
 
 def _inline_value(caption: Cell, label: Label) -> str:
-    rest = caption.text[label.end :]
+    rest = caption.text[label.end :].lstrip(")")
     if ":" in rest:
         return rest.partition(":")[2].strip()
     return "" if rest.lstrip().startswith(("/", "(")) else rest.lstrip(PUNCTUATION)
@@ -74,6 +78,13 @@ def _value_beside(sheet: Sheet, stacked: list[Cell]) -> Cell | None:
     return right if looks_like_name(name_in(right.text)) else None
 
 
+def _first_under_banner(sheet: Sheet, caption: Cell) -> Cell | None:
+    """A caption may be centred over a box whose lines start at its left edge."""
+    below = sheet.under(caption, (0, caption.box.left), lines=1.5)
+    is_banner = len(sheet.rows[caption.row].cells) == 1 and len(caption.text) > 4
+    return below if is_banner and below and not _starts_other_block(below) else None
+
+
 def _name_field(sheet: Sheet, caption: Cell) -> Cell | None:
     """In a block set as a form, the value beside "Name"."""
     cell: Cell | None = caption
@@ -81,7 +92,7 @@ def _name_field(sheet: Sheet, caption: Cell) -> Cell | None:
         cell = cell and sheet.under(cell, (caption.box.left, caption.box.left + 20), lines=3)
         if cell and _starts_other_block(cell):
             break
-        if cell and "name" in cell.concepts and cell.label_share > 0.8:
+        if cell and "name" in cell.concepts and cell.label_share > 0.8 and not has_legal_form(cell.text):
             return sheet.right_of(cell)
     return None
 
@@ -98,6 +109,12 @@ def lines_under(sheet: Sheet, cell: Cell, is_captioned: bool = False) -> list[Ce
         lines.append(below)
         above = below
     return lines
+
+
+def line_over(sheet: Sheet, cell: Cell) -> Cell | None:
+    """The line before it in its own block."""
+    above = sheet.over(cell, lines=1)
+    return above if above and _is_aligned(above, cell) else None
 
 
 def _is_aligned(above: Cell, below: Cell) -> bool:

@@ -7,9 +7,11 @@ from invoice_assets.extraction.labelled_values import Place
 from invoice_assets.extraction.layout import Cell
 from invoice_assets.extraction.vocabulary import Label
 
-CODE = re.compile(r"(?:[A-Z]{1,5}[ .-]{1,3})?(?=[\w./-]*\d)[^\W_](?:[\w./\\-]*[^\W_])?")
+CODE = re.compile(r"(?:[A-Z]{1,5}[ .-]{1,3})?(?=[\w./–-]*\d)[^\W_](?:(?:[\w./\\–-]|['’](?=\d{3}))*[^\W_])?")
 # Further groups of the same code, as in "2024 / 017" or "RE 24 0017".
-MORE_CODE = re.compile(r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\dA-Z/-]*)+(?: [A-Z])?$| [A-Z]$")
+MORE_CODE = re.compile(
+    r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\dA-Z/-]*)+(?: [A-Z]$|$|(?= [a-z]{2,4} \d))| [A-Z]$"
+)
 LIST_SEPARATOR = re.compile(r"\s*(?:[,;&+]|and|und|et)\s*")
 
 

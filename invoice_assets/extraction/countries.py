@@ -13,10 +13,11 @@ from invoice_assets.extraction.vocabulary import squeezed
 STATES = (
     "A[KLRZ]|C[AOT]|DC|DE(?=,? 19)|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT"
     "|V[AT]|W[AIVY]"
-    r"|[DN]\.[CYJ]|Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho"
+    r"|[DN]\. ?[CYJ]|Calif|Conn|Mass|Ill|Va|Pa|Ky|Fla"
+    "|(?i:Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho"
     "|Illinois|Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi"
     "|Missouri|Montana|Nebraska|Nevada|Hampshire|Jersey|York|Carolina|Dakota|Ohio|Oklahoma|Oregon|Pennsylvania"
-    "|Tennessee|Texas|Utah|Vermont|Virginia|Washington|Wisconsin|Wyoming"
+    "|Tennessee|Texas|Utah|Vermont|Virginia|Washington|Wisconsin|Wyoming)"
 )
 PATTERNS = {
     "US": re.compile(rf"[A-Za-z.][, ] ?(?:{STATES})[,.]? ?\d{{5}}(?:-\d{{4}})?(?!\d)|\bF?EIN\b|\b(?i:zip code)"),
@@ -28,6 +29,7 @@ PATTERNS = {
     "SG": re.compile(r"\bUEN\b|(?i:\bpte\.? ltd)"),
     "MY": re.compile(r"(?i:\bsdn\.? ?bhd)"),
     "MX": re.compile(r"\bR\.?F\.?C\b"),
+    "AR": re.compile(r"\bC\.?U\.?I\.?T\b"),
     "BR": re.compile(r"\bCNPJ\b"),
     "DK": re.compile(r"\bCVR\b|\bApS\b"),
     "NO": re.compile(r"\d ?MVA\b|Foretaksregisteret"),
@@ -38,6 +40,8 @@ PATTERNS = {
     "DE": re.compile(r"\bHR[AB]\b|Steuernummer|Amtsgericht"),
     "IT": re.compile(r"(?i:\bp(?:artita|\.) ?iva\b)"),
     "PL": re.compile(r"\bNIP\b"),
+    "HU": re.compile(r"Adószám"),
+    "TR": re.compile(r"\bVKN\b|Vergi Dairesi"),
     "CZ": re.compile(r"\bDIČ\b"),
 }
 TELEPHONE = re.compile(r"\+ ?\(?([2-9]\d{1,2})[\d ().-]{6}")

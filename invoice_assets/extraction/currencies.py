@@ -1,5 +1,6 @@
 """The invoice's currency."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,14 +15,21 @@ from invoice_assets.extraction.parties import Parties
 from invoice_assets.extraction.vocabulary import plain
 from invoice_assets.model.invoice import Evidence
 
+MONEY = r"(?:dollar|funds|currency)"
 NAMES = {
-    "us dollar": "USD", "u.s. dollar": "USD", "united states dollar": "USD", "canadian dollar": "CAD",
-    "australian dollar": "AUD", "new zealand dollar": "NZD", "singapore dollar": "SGD", "hong kong dollar": "HKD",
-    "sterling": "GBP", "swiss franc": "CHF", "indian rupee": "INR", "pesos mexicanos": "MXN", "ringgit": "MYR",
-    "rupees": RUPEES,
+    "USD": rf"(?:u\.? ?s\.?|united states|american)[ -]{MONEY}|dolares (?:americanos|estadounidenses)|dolar americano"
+    r"|dollars? (?:americains?|us\b)",
+    "CAD": rf"(?:canadian|cdn) {MONEY}|dollars? canadiens?",
+    "AUD": rf"australian {MONEY}", "NZD": rf"(?:new zealand|nz) {MONEY}", "SGD": "singapore dollar",
+    "HKD": "hong kong dollar", "GBP": "sterling", "CHF": "swiss franc|schweizer franken|francs suisses",
+    "INR": "indian rupee", "PKR": "pakistani? rupee", "LKR": "sri lankan? rupee", RUPEES: "rupees",
+    "MXN": "pesos? mexicano|mexican peso", "ARS": "pesos? argentino", "CLP": "pesos? chileno",
+    "COP": "pesos? colombiano", "PHP": "philippine peso", "MYR": "ringgit", "JPY": "japanese yen", "IDR": "rupiah",
+    "AED": "uae dirham", "SAR": "saudi riyal", "QAR": "qatari riyal", "NGN": "naira", "KES": "kenyan? shilling",
 }  # fmt: skip
+NAMED = re.compile("|".join(rf"\b({name})" for name in NAMES.values()))
 LANGUAGE_CURRENCIES = {
-    "sv": "SEK", "da": "DKK", "no": "NOK", "is": "ISK", "pl": "PLN", "cs": "CZK",
+    "sv": "SEK", "da": "DKK", "no": "NOK", "is": "ISK", "pl": "PLN", "cs": "CZK", "hu": "HUF", "ro": "RON", "tr": "TRY",
     "fi": "EUR", "nl": "EUR", "de": "EUR", "fr": "EUR", "it": "EUR",
 }  # fmt: skip
 # Danish and Norwegian labels are too alike to tell their crowns apart.
@@ -144,7 +152,7 @@ def _passing_cues(sheet: Sheet, item_rows: set[int]) -> Iterator[Cue]:
 
 
 def _named(text: str) -> list[tuple[str, ...]]:
-    return [tuple(codes.split()) for name, codes in NAMES.items() if name in plain(text)]
+    return [tuple(list(NAMES)[(found.lastindex or 1) - 1].split()) for found in NAMED.finditer(plain(text))]
 
 
 def _is_familiar(mark: str) -> bool:

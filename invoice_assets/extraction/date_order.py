@@ -9,6 +9,7 @@ from invoice_assets.extraction.layout import Sheet
 
 MONTH_FIRST_COUNTRIES = frozenset({"US", "PH"})
 EITHER_ORDER_COUNTRIES = frozenset({"CA"})
+USUAL_TERMS = frozenset({7, 10, 14, 15, 20, 21, 28, 30, 31, 45, 60, 90})
 EITHER_ORDER_CURRENCIES = (None, "USD", "CAD", "PHP")
 
 
@@ -27,14 +28,27 @@ def is_day_first(sheet: Sheet, dates: Sequence[PrintedDate], country: str | None
         return False
     if unsure.separator == "." or sheet.languages or (country and country not in EITHER_ORDER_COUNTRIES):
         return True
-    return None if currency in EITHER_ORDER_CURRENCIES else True
+    if currency not in EITHER_ORDER_CURRENCIES:
+        return True
+    return _order_by_usual_terms(*dates) if len(dates) == 2 else None
+
+
+def days_between(earlier: PrintedDate, later: PrintedDate) -> dict[bool, int]:
+    """By whether the day comes first, for each order in which both are dates."""
+    pairs = {True: (earlier.day_first, later.day_first), False: (earlier.month_first, later.month_first)}
+    return {order: (end - start).days for order, (start, end) in pairs.items() if start and end}
+
+
+def _order_by_usual_terms(issue: PrintedDate, due: PrintedDate) -> bool | None:
+    usual = [order for order, days in days_between(issue, due).items() if days in USUAL_TERMS]
+    return usual[0] if len(usual) == 1 else None
 
 
 def _order_by_terms(sheet: Sheet, issue: PrintedDate, due: PrintedDate) -> bool | None:
     """The order in which the days between the dates are those of the payment terms, or at least not negative."""
-    if not (issue.day_first and issue.month_first and due.day_first and due.month_first):
+    days = days_between(issue, due)
+    if len(days) < 2:
         return None
-    days = {True: (due.day_first - issue.day_first).days, False: (due.month_first - issue.month_first).days}
     terms = {int(n) for cell, _ in sheet.labelled("terms") for n in re.findall(r"(?<!\d)\d{1,3}(?!\d)", cell.text)}
     for fitting in ([order for order in days if days[order] in terms], [order for order in days if days[order] >= 0]):
         if len(fitting) == 1:

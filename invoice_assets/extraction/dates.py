@@ -13,9 +13,11 @@ YEAR = r"(?P<year>(?:19|20)\d\d|\d\d(?![.,:]\d))(?!\d)"
 NAMED = (
     re.compile(rf"(?<![\d,]){DAY}[ ./-]{{0,3}}(?:de |of )?{MONTH}[ ,./'-]{{0,3}}(?:del? )?{YEAR}", re.IGNORECASE),
     re.compile(rf"{MONTH}[ ./-]?{DAY}(?: ?[,.] ?|[ /-]|(?=20\d\d)){YEAR}", re.IGNORECASE),
-    re.compile(rf"(?<!\d)(?P<year>20\d\d)[ ./-]{MONTH}[ ./-]{DAY}(?!\d)"),
+    re.compile(rf"(?<!\d)(?P<year>20\d\d)[ .,/-]{{1,2}}{MONTH}[ ./-]{DAY}(?!\d)"),
 )
-YEAR_FIRST = re.compile(r"(?<![\d/])(?<!\w-)((?:19|20)\d\d) ?[-./年] ?([01]?\d) ?[-./月] ?([0-3]?\d)(?![-/]?\d(?!\d:))")
+YEAR_FIRST = re.compile(
+    r"(?<![\d/])(?<!\w-)((?:19|20)\d\d) ?[-./年년] ?([01]?\d) ?[-./月월] ?([0-3]?\d)(?![-/]?\d(?!\d:))"
+)
 YEAR_LAST = re.compile(
     r"(?<![\d/])(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?"
     r"(?:\2 ?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"

@@ -1,8 +1,10 @@
 """What kind of document it is, from its title."""
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 
-from invoice_assets.extraction.labelled_values import Found, is_qualified
+from invoice_assets.extraction.labelled_values import Found, is_qualified, places_for
 from invoice_assets.extraction.layout import Cell, Sheet, count_letters
 from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.model.invoice import DocumentType, Evidence
@@ -22,6 +24,8 @@ TYPES: dict[str, DocumentType] = {
 # These name a document that an invoice refers to as often as they name the document itself.
 REFERENCES = frozenset({"order_number", "any_order_number", "delivery_number"})
 TITLE_WORDS = frozenset({*TYPES, "title_filler", "number", "date", "cited_number"})
+# In EN 16931, FatturaPA and the Mexican CFDI.
+CREDIT_CODE = re.compile(r"(?i)(?:381|TD0[48]|(?:E\W+)?Egreso)\b")
 LEAST_SCORE = 1.0
 MENTIONED = 1.2
 CLEAR_TITLE = 3.0
@@ -54,13 +58,28 @@ def find_titles(sheet: Sheet) -> list[Title]:
 def find_document_type(sheet: Sheet) -> Found[DocumentType]:
     if disclaimers := sheet.labelled("disclaimer"):
         return Found("other", disclaimers[0][0].evidence("The page says that it is no invoice"))
+    if stated := _stated_credit(sheet):
+        return Found("credit_note", stated.evidence("Given as the type of the document"))
     titles = find_titles(sheet)
     if not titles:
         evidence = Evidence(None, None, "", "Assumed: the page has no title")
         return Found("invoice", evidence, "Nothing on the page calls it an invoice")
     proformas = (title for title in titles if title.concept == "proforma_title" and title.score > CLEAR_TITLE)
     best = next(proformas, titles[0])
+    if best.concept == "receipt_title" and any(title.concept == "invoice_number" for title in titles):
+        return Found("invoice", best.cell.evidence("The title"), "It is headed as a receipt, but has an invoice number")
     return Found(best.type, best.cell.evidence("The title"), _doubt(sheet, best, titles))
+
+
+def _stated_credit(sheet: Sheet) -> Cell | None:
+    """A printed e-invoice is headed "Invoice" whatever it is, and gives its type in a field."""
+    for cell, label in sheet.labelled("type_field"):
+        for place in islice(places_for(sheet, cell, label), 2):
+            labels = [other for other in place.cell.labels if other.start >= place.start]
+            is_named = bool(labels) and "credit_title" in labels[0].concepts
+            if is_named or CREDIT_CODE.match(place.cell.text, place.start):
+                return place.cell
+    return None
 
 
 def _doubt(sheet: Sheet, best: Title, titles: list[Title]) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
-from invoice_assets.extraction.date_order import is_day_first, year_first
+from invoice_assets.extraction.date_order import USUAL_TERMS, days_between, is_day_first, year_first
 from invoice_assets.extraction.dates import PrintedDate, bare_date, find_dates
 from invoice_assets.extraction.labelled_values import (
     FIELD_CONCEPTS,
@@ -24,8 +24,12 @@ OTHER_WEIGHTS = {"other_date": 10, "period": 10, "cited_number": 10, "order_numb
 PLAIN_LABELS = ("invoice_date", "due_date")
 OWN_NUMBERS = frozenset({"invoice_number", "credit_number", "document_number", "number"})
 OTHER_NUMBERS = frozenset({"order_number", "any_order_number", "delivery_number", "buyer_reference", "cited_number"})
+TIME = re.compile(r",? \d\d?:\d\d")
 NEARLY_DATE = re.compile(r"\w{1,4}[-./]\w{1,4}[-./]\w{0,4}")
 TITLES = frozenset({"invoice_title", "invoice_number", "credit_title", "credit_number"})
+PAYMENT = frozenset({"paying", "terms", "due", "due_date", "direct_debit"})
+NOT_DUE = frozenset({"paid", "paid_notice", "discount", "not_money", "period", "other_date", "tax_point"})
+LONGEST_TERM = 125
 UNLABELLED_SCORE = 3.0
 SURE_CONFIDENCE = 0.8
 
@@ -36,6 +40,7 @@ class Dated:
     cell: Cell
     score: float
     reason: str
+    is_guess: bool = False
 
     @property
     def key(self) -> tuple[int, int]:
@@ -51,12 +56,47 @@ def find_header_dates(
     claimed = {dated.key: dated.score for dated in sorted((*others, *dues), key=lambda dated: dated.score)}
     issues = [d for d in _labelled(sheet, ISSUE_WEIGHTS, item_rows) if d.score >= claimed.get(d.key, 0) - 1]
     issues += [dated for dated in _unlabelled(sheet, item_rows) if claimed.get(dated.key, 0) < dated.score - 2]
-    issue = max(issues, key=lambda dated: dated.score, default=None)
+    issue = max(issues or _stand_ins(sheet, item_rows, claimed), key=lambda dated: dated.score, default=None)
     due = _last_due([dated for dated in dues if issue is None or dated.key != issue.key])
     if "sv" in sheet.languages:
         issue, due = (dated and replace(dated, printed=year_first(dated.printed)) for dated in (issue, due))
     day_first = is_day_first(sheet, [dated.printed for dated in (issue, due) if dated], country, currency)
+    if issue and not due:
+        taken = claimed.keys() | {dated.key for dated in issues if dated.score > UNLABELLED_SCORE}
+        if due := _last_due(list(_payment_dates(sheet, issue, item_rows, taken, day_first))):
+            day_first = is_day_first(sheet, [issue.printed, due.printed], country, currency)
     return _settle(issue, day_first, currency), _settle(due, day_first, currency)
+
+
+def _stand_ins(sheet: Sheet, item_rows: set[int], claimed: Mapping[tuple[int, int], float]) -> list[Dated]:
+    """Where nothing is called the invoice's date: one under an unknown caption, or that of the order or payment."""
+    heading = [
+        cell for cell in sheet.cells if cell.row < min(item_rows, default=len(sheet.rows)) and len(cell.dates) == 1
+    ]
+    unknown = [Dated(cell.dates[0], cell, 20 - cell.row / 100, "The first date in the heading") for cell in heading]
+    found = [dated for dated in unknown if dated.key not in claimed and len(dated.cell.text) < 60]
+    return [replace(dated, is_guess=True) for dated in (*found, *_labelled(sheet, {"stand_in_date": 7}, item_rows))]
+
+
+def _payment_dates(
+    sheet: Sheet, issue: Dated, item_rows: set[int], taken: set[tuple[int, int]], day_first: bool | None
+) -> Iterator[Dated]:
+    """Dates after the invoice's that stand among the payment terms, or next to it and a usual term later."""
+    for cell in sheet.cells:
+        if len(cell.dates) != 1 or cell.row in item_rows:
+            continue
+        dated = Dated(cell.dates[0], cell, DUE_WEIGHTS["deadline"], "The date given with the payment terms")
+        days = [n for order, n in days_between(issue.printed, dated.printed).items() if day_first in (order, None)]
+        if dated.key in taken or not any(0 < count <= LONGEST_TERM for count in days):
+            continue
+        around = [near for near in (cell, sheet.left_of(cell), sheet.over(cell, lines=1.5)) if near]
+        concepts = frozenset().union(*(near.concepts for near in around))
+        if concepts & NOT_DUE:
+            continue
+        if concepts & PAYMENT:
+            yield dated
+        elif abs(cell.row - issue.cell.row) <= 2 and cell is not issue.cell and USUAL_TERMS.intersection(days):
+            yield replace(dated, score=UNLABELLED_SCORE, reason="A usual payment term after the invoice's date")
 
 
 def _last_due(dues: list[Dated]) -> Dated | None:
@@ -134,6 +174,7 @@ def _unlabelled(sheet: Sheet, item_rows: set[int]) -> list[Dated]:
             continue
         printed = cell.dates[0]
         score = UNLABELLED_SCORE - cell.box.top / cell.view.height
+        score -= cell.row == 0 and TIME.match(cell.text, printed.end) is not None  # a browser's, on printing
         left = sheet.left_of(cell) if printed.start == 0 else None
         caption = left if left and cell.box.left - left.box.right < 150 else cell
         if any(label.concepts & TITLES and count_letters(caption.text[: label.start]) < 7 for label in caption.labels):
@@ -162,6 +203,8 @@ def _settle(dated: Dated | None, day_first: bool | None, currency: str | None) -
         day_first = currency not in (None, "USD")
     elif cell.is_cut_off or (cell.line.confidence < SURE_CONFIDENCE and _has_other_reading(cell, printed)):
         doubt = "The date is hard to read"
+    elif dated.is_guess:
+        doubt = f"Nothing calls {evidence.text} the invoice's date"
     preferred = printed.day_first if day_first else printed.month_first
     value = preferred or printed.day_first or printed.month_first
     return Found(value, evidence, doubt) if value else None

@@ -1,10 +1,12 @@
 """The invoice's own number, and the orders, deliveries and invoices that it refers to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 
-from invoice_assets.extraction.labelled_values import Found
-from invoice_assets.extraction.layout import Sheet
+from invoice_assets.extraction.labelled_values import Found, places_for
+from invoice_assets.extraction.layout import Cell, Sheet
 from invoice_assets.extraction.references import Reference, find_references
 from invoice_assets.extraction.vocabulary import squeezed
 
@@ -12,6 +14,10 @@ INVOICE_WEIGHTS = {"invoice_number": 10, "invoice_title": 8, "document_number": 
 CREDIT_WEIGHTS = INVOICE_WEIGHTS | {"credit_number": 12, "credit_title": 11.5, "invoice_title": 4, "invoice_number": 7}
 ORDER_WEIGHTS = {"order_number": 10, "any_order_number": 6, "buyer_reference": 5}
 CITED_WEIGHTS = {"cited_number": 10, "invoice_number": 8, "invoice_title": 7, "reference": 3}
+OTHER_CODES = dict.fromkeys((*ORDER_WEIGHTS, "other_number", "delivery_number", "cited_number", "tax_id"), 10)
+PREFIXED_NUMBER = re.compile(r"(?<![\w/-])(INV[-/]?\d[\w/-]+)")
+LONE_CODE = re.compile(r"(?:^|: ?)#?((?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{2,})$")
+GOES_ON = re.compile(r"[-/–]$|[^\w\s(][A-Z\d]| \d")
 PREFIXED_ORDER = re.compile(r"\bP\.?O[-#/ ]?\d[\w/-]{2,}")
 ORDER_SHAPE = re.compile(r"P-?\d{4,}|45\d{8}")
 TRUSTED_SCORE = 5
@@ -30,8 +36,37 @@ def number_candidates(sheet: Sheet, is_credit: bool) -> list[Reference]:
 
 
 def find_invoice_id(sheet: Sheet, is_credit: bool) -> Found[str] | None:
-    candidates = number_candidates(sheet, is_credit)
-    return candidates[0].found(_doubt(sheet, candidates[0], candidates[1:])) if candidates else None
+    if candidates := number_candidates(sheet, is_credit):
+        best = candidates[0].found(_doubt(sheet, candidates[0], candidates[1:]))
+        return replace(best, value=best.value + _wrapped_end(sheet, candidates[0]))
+    return None if is_credit else _unlabelled_number(sheet)
+
+
+def _wrapped_end(sheet: Sheet, number: Reference) -> str:
+    joint = number.cell.text[number.start + len(number.value) :]
+    below = sheet.under(number.cell, lines=1) if joint in ("-", "/") else None
+    return joint + below.text if below and LONE_CODE.match(below.text) else ""
+
+
+def _unlabelled_number(sheet: Sheet) -> Found[str] | None:
+    """A guess for a person to confirm: a code with an invoice's prefix, or else one that is set next to the date."""
+    labelled = {reference.value for reference in find_references(sheet, OTHER_CODES, may_be_several=True)}
+    prefixed = ((cell, found) for cell in sheet.cells for found in PREFIXED_NUMBER.finditer(cell.text))
+    beside_date = ((cell, found) for cell in _around_date(sheet) if (found := LONE_CODE.search(cell.text)))
+    for cell, found in chain(prefixed, beside_date):
+        if found[1] not in labelled and not cell.dates and not any(number.is_money for number in cell.numbers):
+            evidence = cell.evidence("Guessed from its shape and place", *found.span(1))
+            return Found(found[1], evidence, f"No known label marks {found[1]} as the invoice's number")
+    return None
+
+
+def _around_date(sheet: Sheet) -> Iterator[Cell]:
+    for caption, label in sheet.labelled("invoice_date", "date")[:1]:
+        dated = (place.cell for place in places_for(sheet, caption, label) if place.cell.dates)
+        for cell in islice(dated, 1):
+            is_grid = cell.row != caption.row
+            near = (sheet.left_of(cell), sheet.right_of(cell)) if is_grid else (sheet.over(cell), sheet.under(cell))
+            yield from (other for other in near if other and not other.concepts & OTHER_CODES.keys())
 
 
 def _doubt(sheet: Sheet, best: Reference, others: Sequence[Reference]) -> str | None:
@@ -40,11 +75,20 @@ def _doubt(sheet: Sheet, best: Reference, others: Sequence[Reference]) -> str | 
     for other in others:
         if other.score > best.score - CLEAR_LEAD and squeezed(other.value) != squeezed(best.value):
             return f"Both {best.value} and {other.value} are given as the number"
+    if _may_go_on(best):
+        return f"{best.value} may be only the start of the number"
     if sibling := _next_in_list(sheet, best):
         return f"The page lists several invoices, such as {best.value} and {sibling}"
     again = re.compile(rf"(?<![\w.,/-]){re.escape(best.value)}(?![\w/-]|[.,]\d)")
     is_repeated = len(best.value) > 3 and any(again.search(cell.text) for cell in sheet.cells if cell is not best.cell)
     return _misreading(sheet, best) if best.cell.is_ocr and not is_repeated else None
+
+
+def _may_go_on(number: Reference) -> bool:
+    """More figures follow that are no date, or the line breaks after a hyphen or a slash."""
+    end = number.start + len(number.value)
+    is_dated = any(end <= printed.start <= end + 3 for printed in number.cell.dates)
+    return not is_dated and GOES_ON.match(number.cell.text, end) is not None
 
 
 def _next_in_list(sheet: Sheet, number: Reference) -> str | None:

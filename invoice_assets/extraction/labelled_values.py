@@ -13,6 +13,7 @@ from invoice_assets.model.invoice import Evidence
 Value = TypeVar("Value")
 # A label this far into a line ends a sentence that goes on at the start of the next.
 WRAPPED_SENTENCE = 40
+OTHER_SCRIPT = re.compile(r"(?:[ ./]+[^\W\d\x00-\u024f]+)+(?= ?:|$| )")
 PUNCTUATION = " :.#-–—=°º*|/)[№"
 # Labels that take a value of their own, and so end the search for another's.
 FIELD_CONCEPTS = frozenset({
@@ -58,6 +59,8 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
     below = below or _under_heading(sheet, cell, right)
     if below and not is_caption(below) and not _has_own_caption(sheet, below, cell):
         yield Place(below, _skip_punctuation(below.text, _word_under(below, left_edge, cell, label)), doubt + 1.0)
+    if below and (rest := _after_second_line(sheet, cell, below, is_grid)):
+        yield Place(rest, _skip_punctuation(rest.text, 0), doubt + 0.9)
     if is_grid and ":" not in cell.text and (above := _over_caption(sheet, cell)):
         yield Place(above, 0, doubt + 3.0)
 
@@ -95,6 +98,8 @@ def _skip_translation(cell: Cell, label: Label) -> int:
     end = label.end
     if aside := re.match(r" ?\([^()]*\)", cell.text[end:]):
         end += aside.end()
+    if foreign := OTHER_SCRIPT.match(cell.text, end):
+        end = foreign.end()
     for other in cell.labels:
         is_next = other.start >= end and not cell.text[end : other.start].strip(" ./(|-")
         is_joint = "/" in cell.text[end : other.start] and "invoice_date" in label.concepts  # "Invoice date/Tax point"
@@ -110,6 +115,16 @@ def _under_heading(sheet: Sheet, cell: Cell, right: Cell | None) -> Cell | None:
         return None
     below = sheet.under(cell, (cell.box.left - cell.height, right.box.left - cell.height))
     return below if below and below.box.right < right.box.left else None
+
+
+def _after_second_line(sheet: Sheet, caption: Cell, below: Cell, is_grid: bool) -> Cell | None:
+    """A caption may go on, or be translated, on a second line, and have its value beside or under that."""
+    if any(map(str.isdigit, below.text)) or below.box.top - caption.box.bottom > 0.6 * caption.height:
+        return None
+    if not (below.text.startswith(("/", "(")) or OTHER_SCRIPT.fullmatch(f" {below.text}")):
+        return None
+    value = sheet.under(below) if is_grid else sheet.right_of(below)
+    return value if value and not is_caption(value) else None
 
 
 def _over_caption(sheet: Sheet, cell: Cell) -> Cell | None:

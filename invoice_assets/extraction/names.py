@@ -2,33 +2,45 @@
 
 import re
 from functools import lru_cache
+from itertools import dropwhile
 
 from invoice_assets.extraction.vocabulary import plain, squeezed
 
 # In any case.
 LEGAL_FORMS = r"""
-    \(?pty\)?\.?\ ?ltd | pvt\.?\ ?(?:ltd|limited) | pte\.?\ ?ltd | sdn\.?\ ?bhd | co\.?,?\ ?ltd | ltd | limited | ltda
+    ltd\.?\ ?[sş]ti | nyrt | e?ood
+    | \(?pty\)?\.?\ ?ltd | pvt\.?\ ?(?:ltd|limited) | pte\.?\ ?ltd | sdn\.?\ ?bhd | co\.?,?\ ?ltd | ltd | limited | ltda
     | llc | l\.l\.c | llp | plc | inc | incorporated | corp | corporation | berhad | fze | fzco | w\.l\.l
     | gmbh(?:\ ?&\ ?co\.?\ ?kg)? | mbh | ohg | gbr | partg(?:\ mbb)? | mbb | e\.k | e\.v
     | s[aà]rl | s\.[aà]\.?\ ?r\.l | sasu | eurl | s\.a\.s | s\.?r\.?l | s\.p\.a | s\.n\.c
     | s\.l\.[up] | s\.l | s\.a\.?\ de\ c\.v | s\.a\.u | s\.a | lda | eireli | b\.v | n\.v | v\.o\.f | bvba | sprl
+    | unipessoal(?:,?\ lda)? | s\.?\ de\ r\.?l\.?(?:\ de\ c\.v)? | s\.a\.c | s\.c\.a | s\.coop | srls
+    | pllc | l\.p | p\.c | ulc | lt[ée]e | pty | fz-?llc | dmcc | k\.k | kgaa | ggmbh | ges\.?m\.?b\.?h | e\.u | selarl
+    | scop | cvba | vzw | asbl | vof | i/s | spol\.\ s\ r\.?\ ?o | sp[oó][lł]ka\ (?:z\ o\.o|akcyjna|jawna)
     | sp\.?\ ?z\ ?[o0]\.?\ ?[o0] | sp\.\ ?[jk] | s\.?\ ?r\.?\ ?o | a\.[sş] | a/s | aps | oyj | kft | zrt | d\.o\.o | ehf
 """
 # Only as written, since they are also words.
-CAPITAL_FORMS = r"AG|KG|UG|SAS|SA|SpA|SL|BV|NV|AB|AS|ASA|Oy|OY|CC|SE|LP|Co|CO(?=\.|$)|Company|OÜ"
+CAPITAL_FORMS = (
+    r"AG|KG|UG|SAS|SA|SpA|SL|BV|NV|AB|AS|ASA|Oy|OY|CC|SE|LP|Co|CO(?=\.|$)|Company|OÜ"
+    r"|UAB|SIA|eG|SNC|SLU|GIE|Bhd|BHD|Tbk|JSC|PJSC|DAC|Bt"
+)
 LEGAL_FORM = re.compile(rf"(?<=..)(?<![\w&])(?:(?ix:{LEGAL_FORMS})|{CAPITAL_FORMS})(?![\w-])\.?")
 SHORT_FORMS = {"limited": "ltd", "corporation": "corp", "incorporated": "inc", "company": "co", "private": "pvt"}
 LONG_FORM = re.compile("|".join(SHORT_FORMS))
 STREET = re.compile(
     r"\b(?:street|st|road|rd|avenue|ave|av|avda|lane|ln|drive|dr|blvd|boulevard|way|suite|floor|box|highway"
-    r"|rue|chemin|via|viale|piazza|calle|plaza|rua|ul|jalan|nagar|postfach|postbus)\b"
+    r"|rue|chemin|via|viale|piazza|calle|plaza|rua|ul|jalan|nagar|postfach|postbus|parkway|pkwy|hwy|place|square|court"
+    r"|route|impasse|quai|corso|avenida|carrera|paseo|ctra|jln|plot|sector|marg|utca)\b"
     r"|(?:strasse|street|str|weg|platz|allee|straat|laan|gatan|vagen|vej|veien|gata|katu)\b"
 )
 HOUSE_NUMBER = re.compile(r"^\d+\w?,? [^\W\d]{2}|[^\W\d]{3},? \d+\w?(?:,|$)")
 POSTCODE_AND_TOWN = re.compile(r"(?:\d \W{0,2}\s?(?:[A-Z]{1,2}-)?|, )\d{4,5} [^\W\d]")
 CONTACT = re.compile(r"@|www\.|https?:|\d{3}[ ).-]+\d{3}|\d{4}")
+TOWN_AND_POSTCODE = re.compile(r"[\w .-]{3,25},? (?:[A-Z]{2,3},? \d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})")
 SEPARATORS = re.compile(r"\s*[|•·●▪–—]\s*|\s+[-*/]\s+")
 LINKING_WORD = re.compile(r"and|of|the|for|de[lrs]?|du|l[ae]s?|et|und|v[ao]n|[yei]|d[iao]|au|en|og|och")
+NAME_GOES_ON = re.compile(r" (?:of|di)(?: [A-Z&][^\s\d,]*){1,4}")
+LEADS_TO_NAME = frozenset({"by", "to", "from", "at", "with", "using", "choosing", "bei", "durch", "par", "door", "por"})
 SHORTEST_WITH_SLIP = 10
 
 
@@ -45,12 +57,35 @@ def name_in(text: str) -> str:
         first = text.strip()
     forms = list(LEGAL_FORM.finditer(first))
     for index, form in enumerate(forms):
+        if NAME_GOES_ON.fullmatch(first, form.end()):
+            break
         rest = first[form.end() :].replace(" ", "")
         is_last_form = index + 1 == len(forms) or forms[index + 1].start() - form.end() > 3
         if (is_last_form and not rest.isalpha()) or rest[:1].islower():
             return first[: form.end()].strip()
     head, comma, rest = first.partition(",")
     return head.strip() if comma and not forms and any(map(str.isdigit, rest)) else first.strip(" ,:")
+
+
+def company_in(text: str) -> str | None:
+    """A name with a legal form, wherever it stands in a line of small print or a sentence."""
+    piece = next((piece for piece in SEPARATORS.split(text) if has_legal_form(piece)), "")
+    words = name_in(piece).split()
+    small = [index for index, word in enumerate(words[:-2]) if word.isalpha() and word.islower()]
+    prose = [words[index] for index in small if not LINKING_WORD.fullmatch(words[index])]
+    if len(prose) > 1 or LEADS_TO_NAME.intersection(prose):
+        start = max(index for index in small if words[index] in prose) + 1
+        words = list(dropwhile(LINKING_WORD.fullmatch, words[start:]))
+    name = " ".join(words)
+    return name if has_legal_form(name) and looks_like_name(name) else None
+
+
+def may_be_name(text: str) -> bool:
+    """As "4 Seasons Catering" and "studio blau" may, which only their place tells from a street or a phrase."""
+    is_street = any(map(str.isdigit, text)) and (STREET.search(plain(text)) or "," in text)
+    return not (is_street or CONTACT.search(text)) and looks_like_name(
+        re.sub(r"\d+", "", text, count=1).strip().title()
+    )
 
 
 def looks_like_name(text: str) -> bool:
@@ -68,6 +103,10 @@ def looks_like_name(text: str) -> bool:
 
 def looks_like_address(text: str) -> bool:
     return any(map(str.isdigit, text)) and bool(STREET.search(plain(text)) or HOUSE_NUMBER.search(text))
+
+
+def is_town_line(text: str) -> bool:
+    return not has_legal_form(text) and TOWN_AND_POSTCODE.fullmatch(text) is not None
 
 
 def is_sender_line(text: str) -> bool:

@@ -9,7 +9,8 @@ from invoice_assets.extraction.countries import likeliest_country
 from invoice_assets.extraction.labelled_values import Found
 from invoice_assets.extraction.layout import Cell, Sheet
 from invoice_assets.extraction.names import has_legal_form, is_same_name, name_in, name_key
-from invoice_assets.extraction.suppliers import Clue, Mention, supplier_mentions
+from invoice_assets.extraction.supplier_clues import Clue, Mention
+from invoice_assets.extraction.suppliers import supplier_mentions
 from invoice_assets.model.invoice import Buyer
 
 TRUSTED_SCORE = 3.0
@@ -82,7 +83,8 @@ def _is_rival(other: Mention, best: Mention) -> bool:
     is_labelled = [bool(mention.clues.keys() & {Clue.LABELLED, Clue.PAYEE}) for mention in (best, other)]
     if _is_related(best, other) or is_labelled == [True, False]:
         return False
-    return other.score > best.score - CLEAR_LEAD and Clue.LEGAL_FORM in other.clues
+    is_party = Clue.LEGAL_FORM in other.clues or (Clue.ADDRESS in other.clues and Clue.SECOND_LINE not in other.clues)
+    return other.score > best.score - CLEAR_LEAD and is_party
 
 
 def _addressees(sheet: Sheet, mentions: Sequence[Mention], supplier: Mention | None, company: Buyer) -> list[Block]:

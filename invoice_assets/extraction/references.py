@@ -7,12 +7,19 @@ from dataclasses import dataclass
 from invoice_assets.extraction.codes import Code, codes_at, has_words_after, is_prefix_of_code
 from invoice_assets.extraction.labelled_values import Found, Place, is_qualified, places_for, printed_label
 from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.names import looks_like_address
 from invoice_assets.extraction.vocabulary import Label
 
 INVOICE_PREFIX = re.compile(r"[A-Z]{0,4}INV", re.IGNORECASE)
 PHONE_OR_POSTCODE = re.compile(r"(?:\d{3}[-. ])?\d{3}[-. ]\d{4}|0\d{2,4} \d{3,4} ?\d{3,4}|[A-Z]{1,2}\d\w? \d[A-Z]{2}")
 NAMES_NUMBER = frozenset({"invoice_number", "credit_number", "document_number"})
 TITLES = ("invoice_title", "credit_title")
+# What else follows a title: "1 of 2", a year, or a month, which in some countries is also how invoices are numbered.
+OTHER_MEANINGS = (
+    (re.compile(r"\d\d? (?:of|von|sur|de|di|van) \d\d?$"), 7),
+    (re.compile(r"20[1-3]\d$"), 5.5),
+    (re.compile(r"(?:0\d|1[0-2])[/.-]20\d\d$"), 1),
+)
 WORDS_AFTER_COST = 2.5
 NEAR_TITLE = 70
 
@@ -56,6 +63,8 @@ def _nearest_codes(sheet: Sheet, cell: Cell, label: Label, concept: str) -> tupl
         is_short = bool(codes) and len(codes[0].text) < 3
         if codes and not (is_short and "terms" in place.cell.concepts):
             is_loose = (place.cell is not cell or is_short) and has_words_after(place.cell, codes[-1])
+            if is_loose and place.cell is not cell and looks_like_address(place.cell.text) and not place.cell.dates:
+                continue
             choices.append((place.cost + WORDS_AFTER_COST * is_loose, place, codes))
     return min(choices, key=lambda choice: choice[0], default=None)
 
@@ -88,13 +97,17 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -
         is_bare = len(code.text) > 2 and code.start < 3 and not has_words_after(place.cell, code)
         is_bare &= not any(number.is_money for number in sheet.rows[place.cell.row].numbers)
         return -1.5 if is_bare and not PHONE_OR_POSTCODE.fullmatch(code.text) else -6
+    if concept in TITLES and (cost := _other_meaning_cost(cell.text[code.start :])):
+        return -cost
     is_listed = concept in TITLES and any(number.is_money for number in row.numbers)
-    is_wordy = (concept in TITLES or place.cell.is_ocr) and re.search(
-        r"[a-z]{4}", code.text
-    )  # run together with the words before it
-    if is_wordy:
+    is_run_together = (concept in TITLES or place.cell.is_ocr) and re.search(r"[a-z]{4}", code.text)
+    if is_run_together:
         return -7 if concept in TITLES else -4.5
     return -2 if is_listed else 0
+
+
+def _other_meaning_cost(after_title: str) -> float:
+    return next((cost for shape, cost in OTHER_MEANINGS if shape.match(after_title)), 0)
 
 
 def _is_in_heading(sheet: Sheet, cell: Cell) -> bool:

@@ -40,6 +40,7 @@ class Vocabulary:
     meanings: dict[str, dict[str, set[str]]] = field(default_factory=dict)
     """By key, then by language: the concepts that it names."""
     months: dict[str, int] = field(default_factory=dict)
+    form_words: set[str] = field(default_factory=set)
 
 
 @lru_cache(maxsize=20_000)
@@ -60,6 +61,11 @@ def label_key(text: str) -> str:
     return plain(text).translate(LOOKALIKES)
 
 
+def is_form_wording(text: str) -> bool:
+    """Made only of the words that forms are headed with, as "Payment Information" is."""
+    return all(word in vocabulary().form_words for word in map(squeezed, text.split()) if word)
+
+
 @cache
 def vocabulary() -> Vocabulary:
     loaded = Vocabulary()
@@ -67,6 +73,7 @@ def vocabulary() -> Vocabulary:
         sections = tomllib.loads(path.read_text(encoding="utf-8"))
         for month, names in enumerate(sections.pop("months").split(","), 1):
             loaded.months.update({label_key(name): month for name in names.split()})
+        loaded.form_words.update(map(squeezed, sections.pop("form_words", "").split()))
         for section in sections.values():
             for concept, spellings in section.items():
                 for key in _expand(label_key(spellings.replace("\n", ""))):
