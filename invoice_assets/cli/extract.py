@@ -1,7 +1,6 @@
 """`invoice-assets extract`: documents to invoices, with no company, cache or engine."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -14,7 +13,7 @@ from invoice_assets.model.invoice import Buyer, Invoice
 from invoice_assets.model.limits import Limits, OcrMode, ReadOptions
 from invoice_assets.model.pages import Content, Reading
 from invoice_assets.reading.failures import ModelError
-from invoice_assets.reading.workers import ReaderPool
+from invoice_assets.reading.workers import ReaderPool, core_count
 
 ANY_BUYER = Buyer()
 COLUMNS = {
@@ -70,7 +69,7 @@ def extract_files(
             else:
                 done[position] = _invoices(Reading((loaded,)), buyer)
 
-    with ReaderPool(options, _cores()) as pool:
+    with ReaderPool(options, core_count()) as pool:
         results = pool.map(readable(), then=partial(_invoices, buyer=buyer))
         for position, path in enumerate(paths):
             try:
@@ -85,10 +84,6 @@ def _invoices(reading: Reading, buyer: Buyer) -> list[Invoice]:
     from invoice_assets.extraction.invoices import extract_invoices
 
     return extract_invoices(reading, buyer)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _load(path: Path, limits: Limits) -> bytes | Content:

@@ -1,6 +1,5 @@
 """The per-file stages on the engine: reading, layout and extraction. Each works only on what its cache lacks."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from invoice_assets.model.limits import ReadOptions
 from invoice_assets.model.storage import locate
 from invoice_assets.orchestration import tasks
 from invoice_assets.orchestration.cache import Cache, Segment, missing_keys
+from invoice_assets.reading.workers import core_count
 from invoice_assets.records.originals import original_name, original_path
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -82,7 +82,7 @@ class Stages:
         return Filled(cache, cache.compact(segments), len(pending), faults)
 
     def _map(self, frame: DataFrame, files: int, task: Callable[[Any], Iterator[pa.RecordBatch]]) -> DataFrame:
-        partitions = min(files, self.workspace.settings.engine.partitions or _core_count())
+        partitions = min(files, self.workspace.settings.engine.partitions or core_count())
         # PySpark needs a plain function, not a partial.
         return frame.repartition(partitions).mapInArrow(
             lambda batches: task(batches), from_arrow_schema(tasks.OUTCOMES)
@@ -105,7 +105,3 @@ class Stages:
         with ThreadPoolExecutor(UPLOAD_THREADS) as threads:
             list(threads.map(upload, pending))
         return url.rstrip("/")
-
-
-def _core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

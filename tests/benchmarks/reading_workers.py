@@ -1,11 +1,13 @@
-"""The `extract` command's cold start and use of cores, and a worker's memory over many pages. Linux only."""
+"""The cold start of `extract`, its and `run`'s use of cores, and a worker's memory over many pages. Linux only."""
 
 import argparse
 import itertools
 import os
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -13,15 +15,27 @@ from invoice_assets.model.limits import ReadOptions
 from invoice_assets.reading import workers
 
 
-def extract_seconds(paths, cores):
+def command_seconds(arguments, cores):
     start = time.perf_counter()
     subprocess.run(
-        [sys.executable, "-m", "invoice_assets", "extract", "--json", *paths],
+        [sys.executable, "-m", "invoice_assets", *arguments],
         stdout=subprocess.DEVNULL,
         check=True,
         preexec_fn=lambda: os.sched_setaffinity(0, cores),
     )
     return time.perf_counter() - start
+
+
+def extract_seconds(paths, cores):
+    return command_seconds(["extract", "--json", *paths], cores)
+
+
+def run_seconds(paths, cores):
+    with tempfile.TemporaryDirectory() as company:
+        (inbox := Path(company) / "inbox").mkdir()
+        for path in paths:
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, inbox / path.name)
+        return command_seconds(["run", company], cores)
 
 
 def cold_start(arguments):
@@ -32,8 +46,9 @@ def cold_start(arguments):
 
 def scaling(arguments):
     cores = sorted(os.sched_getaffinity(0))
-    one, two = (extract_seconds(arguments.paths, cores[:count]) for count in (1, 2))
-    print(f"one core {one:.1f} s, two cores {two:.1f} s: {one / two:.2f}x")
+    for name, seconds in (("extract", extract_seconds), ("run", run_seconds)):
+        one, two = (seconds(arguments.paths, cores[:count]) for count in (1, 2))
+        print(f"{name}: one core {one:.1f} s, two cores {two:.1f} s: {one / two:.2f}x")
 
 
 def worker_megabytes():

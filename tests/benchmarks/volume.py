@@ -26,7 +26,7 @@ def timed_run(company):
     process = psutil.Popen([*COMMAND, "run", company.root], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, resident_bytes(process))
-        time.sleep(0.25)
+        time.sleep(0.5)
     assert process.returncode == 0
     return time.monotonic() - start, peak / 1e9
 
