@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from invoice_assets.extraction.countries import is_country
 from invoice_assets.extraction.labelled_values import PUNCTUATION, is_caption
 from invoice_assets.extraction.layout import Cell, Sheet
-from invoice_assets.extraction.names import has_legal_form, looks_like_name, name_in
+from invoice_assets.extraction.names import has_legal_form, is_town_line, looks_like_name, name_in
 from invoice_assets.extraction.vocabulary import Label
 
 PARTIES = frozenset({"buyer", "ship_to", "supplier", "payee"})
@@ -27,6 +27,8 @@ def _captions_party(cell: Cell, label: Label) -> bool:
     rest = cell.text[label.end :].lstrip(".)").strip()
     if cell.dates or (rest and rest[0].isdigit()):
         return False
+    if "supplier" in label.concepts and rest.lstrip(": ").isdigit():
+        return False  # the buyer's number for it
     if "payee" in label.concepts:
         return not rest[:1].islower()
     if not cell.opens_with(label) and not (cell.text[: label.start].rstrip().endswith("/") and label.start < 25):
@@ -58,8 +60,12 @@ def labelled_block(sheet: Sheet, caption: Cell, label: Label) -> Block:
             names.append((cell, name_in(cell.text.partition(":")[2])))
         elif not is_caption(cell):
             names.append((cell, name_in(cell.text)))
-    names = [(cell, name) for cell, name in names if looks_like_name(name) and not is_country(name)]
+    names = [(cell, name) for cell, name in names if looks_like_name(name) and not _is_place(cell, name)]
     return Block(tuple(cells), tuple(sorted(names[:3], key=lambda named: not has_legal_form(named[1]))))
+
+
+def _is_place(cell: Cell, name: str) -> bool:
+    return is_country(name) or is_town_line(cell.text)
 
 
 def _inline_value(caption: Cell, label: Label) -> str:

@@ -7,7 +7,9 @@ from invoice_assets.extraction.labelled_values import Place
 from invoice_assets.extraction.layout import Cell
 from invoice_assets.extraction.vocabulary import Label
 
-CODE = re.compile(r"(?:[A-Z]{1,5}[ .-]{1,3})?(?=[\w./–-]*\d)[^\W_](?:(?:[\w./\\–-]|['’](?=\d{3}))*[^\W_])?")
+CODE = re.compile(
+    r"(?:(?:[A-Z]{1,5} ?/ ?){1,2}|[A-Z]{1,5}[ .#-]{1,3}|Inv )?(?=[\w./–-]*\d)[^\W_](?:(?:[\w./\\–-]|['’](?=\d{3}))*[^\W_])?"
+)
 # Further groups of the same code, as in "2024 / 017" or "RE 24 0017".
 MORE_CODE = re.compile(
     r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\dA-Z/-]*)+(?: [A-Z]$|$|(?= [a-z]{2,4} \d))| [A-Z]$"
@@ -55,6 +57,8 @@ def _code_at(cell: Cell, start: int, may_look_dated: bool) -> str | None:
     found = CODE.match(cell.text, start)
     if not found or _is_amount(cell, start, found.end()):
         return None
+    if any(label.start == start and _is_small_word(cell, label) for label in cell.labels):
+        return None
     end = found.end()
     for printed in cell.dates:
         is_date = printed.start <= start and end <= printed.end
@@ -66,6 +70,12 @@ def _code_at(cell: Cell, start: int, may_look_dated: bool) -> str | None:
     if more and not any(end <= printed.start < more.end() for printed in cell.dates):
         end = more.end()
     return cell.text[start:end]
+
+
+def _is_small_word(cell: Cell, label: Label) -> bool:
+    """In capitals it looks like a prefix, as in "FACTURE DU 10/03/2026"."""
+    is_dating = any(printed.start == label.end + 1 for printed in cell.dates) and len(label.key) > 1
+    return is_dating and not label.concepts.isdisjoint({"title_filler", "date"})
 
 
 def _is_amount(cell: Cell, start: int, end: int) -> bool:

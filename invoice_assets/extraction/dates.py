@@ -8,11 +8,13 @@ from typing import NamedTuple
 from invoice_assets.extraction.vocabulary import label_key, vocabulary
 
 MONTH = r"(?P<name>[^\W\d_]{3,12}|0ct|N0v|Ju1)\.?"
-DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|º|°)?"
+DAY = r"(?P<day>[0-3]?\d)(?: ?(?:st|nd|rd|th)|er|º|°)?"
 YEAR = r"(?P<year>(?:19|20)\d\d|\d\d(?![.,:]\d))(?!\d)"
 NAMED = (
-    re.compile(rf"(?<![\d,]){DAY}[ ./-]{{0,3}}(?:de |of )?{MONTH}[ ,./'-]{{0,3}}(?:del? )?{YEAR}", re.IGNORECASE),
-    re.compile(rf"{MONTH}[ ./-]?{DAY}(?: ?[,.] ?|[ /-]|(?=20\d\d)){YEAR}", re.IGNORECASE),
+    re.compile(
+        rf"(?<![\d,]){DAY}[ ./-]{{0,3}}(?:de |(?:day )?of )?{MONTH}[ ,./'-]{{0,3}}(?:del? )?{YEAR}", re.IGNORECASE
+    ),
+    re.compile(rf"{MONTH}[ ./-]?{DAY}(?: ?[,.] ?'?| de | ?'|[ /-]|(?=20\d\d)){YEAR}", re.IGNORECASE),
     re.compile(rf"(?<!\d)(?P<year>20\d\d)[ .,/-]{{1,2}}{MONTH}[ ./-]{DAY}(?!\d)"),
 )
 YEAR_FIRST = re.compile(
@@ -20,13 +22,14 @@ YEAR_FIRST = re.compile(
 )
 YEAR_LAST = re.compile(
     r"(?<![\d/])(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?"
-    r"(?:\2 ?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"
+    r"(?:\2 ?'?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"
 )
 # Without separators these could be any number, so they count only where a label asks for a date.
 COMPACT = re.compile(r"(20\d\d) ?([01]\d) ?([0-3]\d)")
-SPACED = re.compile(r"([0-3]?\d) ([0-3]?\d) (20\d\d|\d\d)")
-# OCR takes a slash for a one.
-MISREAD = re.compile(r"([0-3]\d)[/1:|]([0-3]\d)[/1:|](20\d\d)")
+SPACED = re.compile(r"([0-3]?\d)[ /.-]([0-3]?\d) (20\d\d|\d\d)")
+# OCR takes a slash for a one and a dot for a comma, or loses them.
+MISREAD = re.compile(r"([0-3]\d)[/1:|,]?([0-3]\d)[/1:|,]?(20\d\d)")
+PLAIN_MARKS = str.maketrans("–‐‑−\\’", "----/'")
 SHORTEST = 6
 
 
@@ -48,6 +51,7 @@ class PrintedDate(NamedTuple):
 def find_dates(text: str) -> tuple[PrintedDate, ...]:
     if len(text) < SHORTEST or not re.search(r"\d\d", text):
         return ()
+    text = text.translate(PLAIN_MARKS)
     dates = [_fixed(found, *found.groups()) for found in YEAR_FIRST.finditer(text)]
     dates += [_either(found, found[1], found[3], found[4] or found[5], found[2]) for found in YEAR_LAST.finditer(text)]
     if re.search(r"[^\W\d_]{2}", text):

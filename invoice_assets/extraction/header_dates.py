@@ -48,7 +48,7 @@ class Dated:
 
 
 def find_header_dates(
-    sheet: Sheet, item_rows: set[int], country: str | None, currency: str | None
+    sheet: Sheet, item_rows: set[int], country: str | None, currency: str | None, cited_id: str | None
 ) -> tuple[Found[date] | None, Found[date] | None]:
     """The invoice date and the due date."""
     dues = list(_labelled(sheet, DUE_WEIGHTS, item_rows))
@@ -56,7 +56,8 @@ def find_header_dates(
     claimed = {dated.key: dated.score for dated in sorted((*others, *dues), key=lambda dated: dated.score)}
     issues = [d for d in _labelled(sheet, ISSUE_WEIGHTS, item_rows) if d.score >= claimed.get(d.key, 0) - 1]
     issues += [dated for dated in _unlabelled(sheet, item_rows) if claimed.get(dated.key, 0) < dated.score - 2]
-    issue = max(issues or _stand_ins(sheet, item_rows, claimed), key=lambda dated: dated.score, default=None)
+    choices = issues or _stand_ins(sheet, item_rows, claimed)
+    issue = max(choices, key=lambda dated: dated.score - _cited_cost(sheet, dated, cited_id), default=None)
     due = _last_due([dated for dated in dues if issue is None or dated.key != issue.key])
     if "sv" in sheet.languages:
         issue, due = (dated and replace(dated, printed=year_first(dated.printed)) for dated in (issue, due))
@@ -66,6 +67,16 @@ def find_header_dates(
         if due := _last_due(list(_payment_dates(sheet, issue, item_rows, taken, day_first))):
             day_first = is_day_first(sheet, [issue.printed, due.printed], country, currency)
     return _settle(issue, day_first, currency), _settle(due, day_first, currency)
+
+
+def _cited_cost(sheet: Sheet, dated: Dated, cited_id: str | None) -> float:
+    """On a credit note, a date that follows the number of the invoice that it corrects is that invoice's."""
+    if cited_id is None:
+        return 0
+    if cited_id in dated.cell.text[: dated.printed.start]:
+        return 6
+    before = (cell for cell in sheet.rows[dated.cell.row].cells if cell.box.left < dated.cell.box.left)
+    return 4 * (dated.score > ISSUE_WEIGHTS["date"] and any(cited_id in cell.text for cell in before))
 
 
 def _stand_ins(sheet: Sheet, item_rows: set[int], claimed: Mapping[tuple[int, int], float]) -> list[Dated]:

@@ -11,7 +11,9 @@ from invoice_assets.extraction.references import Reference, find_references
 from invoice_assets.extraction.vocabulary import squeezed
 
 INVOICE_WEIGHTS = {"invoice_number": 10, "invoice_title": 8, "document_number": 7.5, "number": 5, "reference": 3}
-CREDIT_WEIGHTS = INVOICE_WEIGHTS | {"credit_number": 12, "credit_title": 11.5, "invoice_title": 4, "invoice_number": 7}
+CREDIT_WEIGHTS = INVOICE_WEIGHTS | {
+    "credit_number": 12, "credit_title": 11.5, "invoice_number": 7, "number": 5.6, "invoice_title": 4
+}  # fmt: skip
 ORDER_WEIGHTS = {"order_number": 10, "any_order_number": 6, "buyer_reference": 5}
 CITED_WEIGHTS = {"cited_number": 10, "invoice_number": 8, "invoice_title": 7, "reference": 3}
 OTHER_CODES = dict.fromkeys((*ORDER_WEIGHTS, "other_number", "delivery_number", "cited_number", "tax_id"), 10)
@@ -73,7 +75,11 @@ def _doubt(sheet: Sheet, best: Reference, others: Sequence[Reference]) -> str | 
     if best.score < TRUSTED_SCORE:
         return f"{best.value} is labelled only {best.label}, which may not be the invoice's number"
     for other in others:
-        if other.score > best.score - CLEAR_LEAD and squeezed(other.value) != squeezed(best.value):
+        if (
+            other.score > best.score - CLEAR_LEAD
+            and squeezed(other.value) != squeezed(best.value)
+            and not _is_inside(other, best)
+        ):
             return f"Both {best.value} and {other.value} are given as the number"
     if _may_go_on(best):
         return f"{best.value} may be only the start of the number"
@@ -82,6 +88,11 @@ def _doubt(sheet: Sheet, best: Reference, others: Sequence[Reference]) -> str | 
     again = re.compile(rf"(?<![\w.,/-]){re.escape(best.value)}(?![\w/-]|[.,]\d)")
     is_repeated = len(best.value) > 3 and any(again.search(cell.text) for cell in sheet.cells if cell is not best.cell)
     return _misreading(sheet, best) if best.cell.is_ocr and not is_repeated else None
+
+
+def _is_inside(part: Reference, whole: Reference) -> bool:
+    """As 412 is in "Invoice no. INV#412", where "INV#" is a label too."""
+    return part.cell is whole.cell and whole.start < part.start < whole.start + len(whole.value)
 
 
 def _may_go_on(number: Reference) -> bool:

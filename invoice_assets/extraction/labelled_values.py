@@ -13,8 +13,9 @@ from invoice_assets.model.invoice import Evidence
 Value = TypeVar("Value")
 # A label this far into a line ends a sentence that goes on at the start of the next.
 WRAPPED_SENTENCE = 40
+RULED_LINE = re.compile(r"^__+ ?")
 OTHER_SCRIPT = re.compile(r"(?:[ ./]+[^\W\d\x00-\u024f]+)+(?= ?:|$| )")
-PUNCTUATION = " :.#-–—=°º*|/)[№"
+PUNCTUATION = ' :.#-–—=°º*|/)[№"“…'
 # Labels that take a value of their own, and so end the search for another's.
 FIELD_CONCEPTS = frozenset({
     "invoice_number", "credit_number", "document_number", "number", "reference", "cited_number", "order_number",
@@ -90,7 +91,7 @@ def printed_label(cell: Cell, label: Label) -> str:
 
 
 def _skip_punctuation(text: str, start: int) -> int:
-    return len(text) - len(text[start:].lstrip(PUNCTUATION))
+    return len(text) - len(RULED_LINE.sub("", text[start:].lstrip(PUNCTUATION)))
 
 
 def _skip_translation(cell: Cell, label: Label) -> int:

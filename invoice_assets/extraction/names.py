@@ -37,8 +37,15 @@ HOUSE_NUMBER = re.compile(r"^\d+\w?,? [^\W\d]{2}|[^\W\d]{3},? \d+\w?(?:,|$)")
 POSTCODE_AND_TOWN = re.compile(r"(?:\d \W{0,2}\s?(?:[A-Z]{1,2}-)?|, )\d{4,5} [^\W\d]")
 CONTACT = re.compile(r"@|www\.|https?:|\d{3}[ ).-]+\d{3}|\d{4}")
 TOWN_AND_POSTCODE = re.compile(r"[\w .-]{3,25},? (?:[A-Z]{2,3},? \d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})")
-SEPARATORS = re.compile(r"\s*[|•·●▪–—]\s*|\s+[-*/]\s+")
+# Symbol fonts put their bullets in the private use area, and some letterheads set a capital I for a bar.
+SEPARATORS = re.compile(r"\s*[|•·●▪–—∙⋅◦■♦◆¦│\uf000-\uf0ff]\s*|\s+(?:[-*/~»]|//|[Il](?= .+ [Il] ))\s+")
+# What may follow a name with nothing between: a telephone number, a web address, or a street and its town.
+TAIL = re.compile(
+    r" (?:(?i:tel|ph|phone)\b[.: ]*)?(?:\(\d{3}\) ?|\+\d|\d{3}-)[\d -]{7,}$| www\.\S+$"
+    r"| \S+(?:straße|strasse|str\.|weg|platz|allee|straat|laan) \d+\w?,? \d{4,5} .+"
+)
 LINKING_WORD = re.compile(r"and|of|the|for|de[lrs]?|du|l[ae]s?|et|und|v[ao]n|[yei]|d[iao]|au|en|og|och")
+FORM_OF_ADDRESS = re.compile(r"(?i)^(?:c/o|m/s|messrs)\.? ")
 NAME_GOES_ON = re.compile(r" (?:of|di)(?: [A-Z&][^\s\d,]*){1,4}")
 LEADS_TO_NAME = frozenset({"by", "to", "from", "at", "with", "using", "choosing", "bei", "durch", "par", "door", "por"})
 SHORTEST_WITH_SLIP = 10
@@ -52,9 +59,10 @@ def has_legal_form(text: str) -> bool:
 @lru_cache(maxsize=5_000)
 def name_in(text: str) -> str:
     """The name at the start of a line that may go on to an address or a sentence."""
-    first, *others = SEPARATORS.split(text.strip(" |•·©"))
+    first, *others = SEPARATORS.split(FORM_OF_ADDRESS.sub("", text.strip(" |•·©")))
     if len(others) == 1 and " - " in text and not has_legal_form(first) and not re.search(r"[\d@]|www", others[0]):
         first = text.strip()
+    first = TAIL.sub("", first)
     forms = list(LEGAL_FORM.finditer(first))
     for index, form in enumerate(forms):
         if NAME_GOES_ON.fullmatch(first, form.end()):
@@ -83,7 +91,7 @@ def company_in(text: str) -> str | None:
 def may_be_name(text: str) -> bool:
     """As "4 Seasons Catering" and "studio blau" may, which only their place tells from a street or a phrase."""
     is_street = any(map(str.isdigit, text)) and (STREET.search(plain(text)) or "," in text)
-    return not (is_street or CONTACT.search(text)) and looks_like_name(
+    return not (is_street or CONTACT.search(re.sub(r" (?:19|20)\d\d$", "", text))) and looks_like_name(
         re.sub(r"\d+", "", text, count=1).strip().title()
     )
 
@@ -93,12 +101,19 @@ def looks_like_name(text: str) -> bool:
     if letters < 2 or len(text) > 70 or ":" in text or "@" in text or text.lower().startswith(("www.", "http")):
         return False
     small_words = sum(word.islower() and not LINKING_WORD.fullmatch(word) for word in words)
-    if has_legal_form(text) and not looks_like_address(text):
+    if small_words and text.count("(") > text.count(")"):
+        return False  # a piece of a sentence
+    if has_legal_form(text) and (not looks_like_address(text) or _is_numbered_company(text)):
         return small_words <= 4
     is_numbered = any(map(str.isdigit, text)) and (len(words) > 1 or STREET.search(plain(text)))
     if is_numbered or CONTACT.search(text):
         return False
     return letters >= 0.6 * len(text) and len(words) <= 7 and small_words <= 2 and text[-1] not in "!?,"
+
+
+def _is_numbered_company(text: str) -> bool:
+    """As "360 Media Ltd" is, but not "5000 Aarau AG", whose last word is a region's."""
+    return not STREET.search(plain(text)) and not re.search(rf" (?:{CAPITAL_FORMS})$", text) and len(text.split()) < 6
 
 
 def looks_like_address(text: str) -> bool:

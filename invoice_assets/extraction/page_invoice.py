@@ -120,7 +120,7 @@ def _with_currency(invoice: Invoice, sheet: Sheet, amounts: Amounts, parties: Pa
 
 def _with_dates(invoice: Invoice, sheet: Sheet, amounts: Amounts, parties: Parties) -> Invoice:
     country = parties.supplier_country or parties.buyer_country
-    issued, due = find_header_dates(sheet, amounts.table_rows, country, invoice.currency)
+    issued, due = find_header_dates(sheet, amounts.table_rows, country, invoice.currency, invoice.cited_invoice_id)
     if issued and issued.doubt and due:
         due = replace(due, doubt=None)  # one look at the page settles both
     invoice = _with_fields(invoice, {"invoice_date": issued, "due_date": due})

@@ -72,6 +72,8 @@ def _doubt(best: Mention, others: Sequence[Mention], is_buyer_labelled: bool) ->
     """Once the buyer is labelled, another name with an address is unlikely to be the buyer's."""
     if best.score < TRUSTED_SCORE - (is_buyer_labelled and Clue.ADDRESS in best.clues):
         return f"Little marks {best.name} as the supplier"
+    if Clue.IN_TITLE in best.clues and not best.clues.keys() & {Clue.DOMAIN, Clue.REPEATED}:
+        return f"Only the title names {best.name}"
     if others and _is_rival(others[0], best):
         return f"The supplier may be {best.name} or {others[0].name}"
     is_confirmed = best.clues.keys() & {Clue.DOMAIN, Clue.REPEATED}

@@ -92,7 +92,7 @@ def _context(sheet: Sheet, concept: str, cell: Cell, place: Place, code: Code) -
     if concept == "number":
         is_house_number = place.cell.text[code.end :].strip(" ,.").istitle()
         is_position = place.cost >= 1 and len(code.text) < 3
-        return -4 if is_house_number or is_position else 1.5 if _is_in_heading(sheet, cell) else -0.5
+        return -4 if is_house_number or is_position else 1.5 if _is_in_heading(sheet, cell) else -0.7
     if concept in TITLES and place.cell is not cell:
         is_bare = len(code.text) > 2 and code.start < 3 and not has_words_after(place.cell, code)
         is_bare &= not any(number.is_money for number in sheet.rows[place.cell.row].numbers)

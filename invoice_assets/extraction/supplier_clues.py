@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import pairwise
 
 from invoice_assets.extraction.blocks import line_over, lines_under
 from invoice_assets.extraction.labelled_values import is_caption
@@ -23,7 +24,10 @@ from invoice_assets.extraction.vocabulary import squeezed
 DOMAIN = re.compile(r"(?:@|www\.|https?://(?:www\.)?|^(?=[a-z.-]+\.[a-z]{2,3}$))((?:[\w-]+\.)+)[a-zA-Z]{2,}")
 TELEPHONE = re.compile(r"(?i)\b(?:tel|ph|fon|fax|mob|tlf|[tpm]\b)[a-zé]*[ .:]+[+(\d]|\+\d\d|\d{3}\)? ?-?\d{3}-\d{4}")
 ACCOUNT = re.compile(r"\b(?:IBAN|BIC|SWIFT|K[vV]K|HR[AB]|RCS)\b")
-BANK = re.compile(r"(?i)bank\b|\bban(?:que|co|ca)\b|sparkasse|amtsgericht")
+BANK = re.compile(
+    r"(?i:bank\b|\bban(?:que|co|ca)\b|sparkasse|amtsgericht|raiffeisen|postfinance|cr[eé]dit (?:agricole|mutuel)"
+    r"|barclays|natwest|santander|unicredit|nordea|wells fargo)|^(?:DKB|ING|HSBC|UBS|BNP|BBVA|ABN AMRO|N26)\b"
+)
 TITLES = frozenset({"invoice_title", "credit_title", "other_title", "receipt_title", "proforma_title"})
 REGISTRATION = frozenset({"tax_id", "other_number", "bank", "registration"})
 # As shares of the page's height.
@@ -94,6 +98,7 @@ def clues_of_place(sheet: Sheet, cell: Cell, name: str, is_after_lines: bool) ->
     above, left = sheet.over(cell, lines=3), sheet.left_of(cell)
     is_tight = above is not None and cell.box.top - above.box.bottom < 1.2 * cell.height
     follows_street = above and is_tight and len(above.text) < 35 and looks_like_address(above.text)
+    sender = sheet.over(cell, (cell.box.left, cell.box.left + 20), lines=3) or above
     is_company = has_legal_form(name)
     is_by_caption = left and _awaits_value(left) and cell.box.left - left.box.right < 120
     if above and "closing" in above.concepts:
@@ -101,15 +106,15 @@ def clues_of_place(sheet: Sheet, cell: Cell, name: str, is_after_lines: bool) ->
     if is_company and is_after_lines and any("registration" in line.concepts for line in (cell, *under)):
         yield Clue.REGISTERED, 1
     holds = {
-        Clue.SENDER_LINE: is_sender_line(cell.text),
-        Clue.ADDRESS: not is_sender_line(cell.text) and _has_address(under),
+        Clue.SENDER_LINE: _opens_sender_line(sheet, cell),
+        Clue.ADDRESS: not _opens_sender_line(sheet, cell) and _has_address(under),
         Clue.PICTURE: cell.is_ocr and not under and not sheet.cells[len(sheet.cells) // 2].is_ocr,
         Clue.IN_TITLE: not cell.concepts.isdisjoint(TITLES) and not is_company,
         Clue.BARE_WORD: " " not in name and not under,
         Clue.UNLIKE_NAME: not looks_like_name(name),
         Clue.SECOND_LINE: not is_company and _is_second_line(sheet, cell, name),
         Clue.TOWN: is_town_line(cell.text) or (follows_street and not is_company),
-        Clue.ADDRESSEE: above and is_sender_line(above.text) and not is_same_name(name_in(above.text), name),
+        Clue.ADDRESSEE: sender and _opens_sender_line(sheet, sender) and not is_same_name(name_in(sender.text), name),
         Clue.SALUTED: _is_saluted(sheet, cell, under),
         Clue.FIELD_VALUE: is_by_caption and not _has_address(under),
         Clue.BANK_OR_MONOGRAM: BANK.search(name) or len(squeezed(name)) < 3 + (cell.is_ocr and name.islower()),
@@ -131,6 +136,16 @@ def _prominence(sheet: Sheet, cell: Cell, name: str, under: Sequence[Cell]) -> I
         is_firm = has_legal_form(name) or is_sender_line(cell.text) or heads_address
         is_registered = is_firm and any(other.concepts & REGISTRATION for other in near)
         yield Clue.REGISTERED if is_registered else Clue.IN_FOOTER, 1
+
+
+def _opens_sender_line(sheet: Sheet, cell: Cell) -> bool:
+    """Its parts may be set so far apart that each is a cell."""
+    row = sheet.rows[cell.row].cells
+    if is_sender_line(cell.text):
+        return True
+    run = row[row.index(cell) :][:3]
+    is_close = len(run) == 3 and all(b.box.left - a.box.right < 2 * cell.height for a, b in pairwise(run))
+    return is_close and run[2].text[:4].isdigit() and is_sender_line(" | ".join(part.text for part in run))
 
 
 def _has_address(under: Sequence[Cell]) -> bool:

@@ -23,6 +23,7 @@ from invoice_assets.extraction.vocabulary import is_form_wording, squeezed
 
 COPYRIGHT = re.compile(r"^(?:©|\(c\)|Copyright)[\s©\d-]*")
 ON_BEHALF = re.compile(r"(?i:for(?: and on behalf of)?)[ ,:]+(.+)")
+AFTER_TITLE = re.compile(r" [-–|] (\D+)$")
 UNFINISHED = ("&", " and", " of", " und", " et", " de")
 # A clue that adds no more than this, such as a tax ID alone, may be the buyer's too.
 SLIGHT = 0.7
@@ -42,7 +43,7 @@ def supplier_mentions(sheet: Sheet, table_rows: set[int], recipients: Sequence[B
     assignees = [squeezed(cell.text[label.end :]) for cell, label in sheet.labelled("assignment")]
     for key, mention in by_key.items():
         is_distinct = len(key) > 5 and " " in mention.name
-        is_cited = any(key in text for cell, text in small_print.items() if cell is not mention.cell)
+        is_cited = any(key in text for cell, text in small_print.items() if cell.text != mention.cell.text)
         holds = {
             Clue.IN_SMALL_PRINT: is_distinct and is_cited and Clue.REPEATED not in mention.clues,
             Clue.FACTOR: is_distinct and any(key in text for text in assignees),
@@ -83,6 +84,8 @@ def _name(sheet: Sheet, cell: Cell) -> str | None:
     if cell.labels and cell.labels[-1].concepts & TITLES and cell.labels[-1].end == len(cell.text):
         before = cell.text[: next(label.start for label in cell.labels if label.concepts & TITLES)].strip(" /")
         text = before if " " in before else ""  # "Acme Ltd Invoice", but not "Medical Invoice"
+    elif cell.labels and cell.labels[0].concepts & TITLES and (found := AFTER_TITLE.match(text, cell.labels[0].end)):
+        return found[1] if cell.label_share < 0.5 and looks_like_name(found[1]) else None
     elif cell.labels and "name" in cell.labels[0].concepts and cell.text.find(":") == cell.labels[0].end:
         return company_in(text.partition(":")[2])
     name = name_in(text)
@@ -195,6 +198,8 @@ def _credit_full_name(key: str, by_key: dict[str, Mention]) -> None:
         is_full = full.clues.keys() & {Clue.LEGAL_FORM, Clue.ADDRESS, Clue.SENDER_LINE} and Clue.BUYER not in full.clues
         if key != longer and (longer.startswith(key) or longer.endswith(key)) and is_full:
             full.clues[Clue.IN_LOGO] = max(short.clues.get(Clue.LARGE, 0), 0.3)
+            if Clue.HEADS_PAGE in full.clues:
+                full.clues[Clue.HEADS_PAGE] = max(full.clues[Clue.HEADS_PAGE], short.clues.get(Clue.HEADS_PAGE, 0))
             short.clues[Clue.SHORT_FORM] = 1
 
 
@@ -204,7 +209,7 @@ def _mark_addressees(mentions: list[Mention], is_buyer_labelled: bool) -> None:
     senders = [] if is_buyer_labelled else [mention for mention in mentions if _has_own_details(mention)]
     has_footer = any(Clue.REGISTERED in mention.clues or mention.clues.get(Clue.SIGNED) == 1 for mention in mentions)
     for mention in filter(_is_plain, mentions):
-        others = [other for other in letterheads if mention.cell.box.top >= other.cell.box.bottom] + senders
+        others = [other for other in letterheads if _is_well_above(other, mention.cell)] + senders
         if (others or (has_footer and not is_buyer_labelled)) and not any(
             _continues(other.cell, mention.cell) for other in others
         ):
@@ -230,6 +235,12 @@ def _is_plain(mention: Mention) -> bool:
 def _has_own_details(mention: Mention) -> bool:
     is_reachable = mention.clues.get(Clue.CONTACT, 0) > 0.7 or mention.clues.keys() >= {Clue.DOMAIN, Clue.CONTACT}
     return is_reachable and Clue.ADDRESS in mention.clues and all(clue.weight > 0 for clue in mention.clues)
+
+
+def _is_well_above(letterhead: Mention, cell: Cell) -> bool:
+    gap = cell.box.top - letterhead.cell.box.bottom
+    is_bare = letterhead.clues.keys() == {Clue.HEADS_PAGE}
+    return gap >= 1.2 * cell.height * is_bare
 
 
 def _continues(above: Cell, below: Cell) -> bool:

@@ -13,6 +13,7 @@ from tests.typeset import invoice_in
     [
         *("3 April 2026", "April 3rd, 2026", "03-APR-26", "Apr3,2026", "3. April 2026", "le 3 avril 2026"),
         *("3 de abril de 2026", "3 aprile 2026", "3 kwietnia 2026", "3. dubna 2026", "3. huhtikuuta 2026"),
+        *("3 rd April 2026", "the 3rd day of April, 2026", "Apr 3 '26", "abril 3 de 2026", "2026–04–03"),
         *("2026-04-03", "2026/04/03 14:11", "2026.04.03.", "2026年4月3日"),
     ],
 )
@@ -44,11 +45,17 @@ def dated(address, extra=""):
         ("Dayton, OH 45402", "Order date: 28/03/2026", 4),
         ("", "Due date: 04/03/2026\nNet 30", 3),
         ("", "Due date: 03/05/2026\nNet 30", 4),
+        ("", "Due date: 03/05/2026", 4),
     ],
 )
 def test_the_order_is_settled_by_other_dates_the_terms_or_the_country(address, extra, month):
     invoice = dated(address, extra)
     assert (invoice.invoice_date.month, invoice.doubts) == (month, ())
+
+
+@pytest.mark.parametrize("printed", ["13,03,2026", "13032026", "13/03 2026", "13.03.'26"])
+def test_a_label_makes_a_date_of_loosely_printed_figures(printed):
+    assert invoice_in(f"^Invoice 1042\nDate: {printed}\n\nTotal  £10.00\n").invoice_date == date(2026, 3, 13)
 
 
 def test_an_order_that_nothing_settles_is_in_doubt():
