@@ -7,9 +7,8 @@ from invoice_assets.extraction.labelled_values import Place
 from invoice_assets.extraction.layout import Cell
 from invoice_assets.extraction.vocabulary import Label
 
-CODE = re.compile(
-    r"(?:(?:[A-Z]{1,5} ?/ ?){1,2}|[A-Z]{1,5}[ .#-]{1,3}|Inv )?(?=[\w./–-]*\d)[^\W_](?:(?:[\w./\\–-]|['’](?=\d{3}))*[^\W_])?"
-)
+PREFIX = r"(?:(?:[A-Z]{1,5} ?/ ?){1,2}|[A-Z]{1,5}[ .#-]{1,3}|Inv )?"
+CODE = re.compile(PREFIX + r"(?=[\w./–-]*\d)[^\W_](?:(?:[\w./\\–-]|['’](?=\d{3}))*[^\W_])?")
 # Further groups of the same code, as in "2024 / 017" or "RE 24 0017".
 MORE_CODE = re.compile(
     r"(?: ?[/-] ?[A-Z\d][A-Z\d./-]*)+(?= |$)|(?: [A-Z]{0,3}\d[\dA-Z/-]*)+(?: [A-Z]$|$|(?= [a-z]{2,4} \d))| [A-Z]$"

@@ -102,7 +102,10 @@ def _payment_dates(
             continue
         around = [near for near in (cell, sheet.left_of(cell), sheet.over(cell, lines=1.5)) if near]
         concepts = frozenset().union(*(near.concepts for near in around))
-        if concepts & NOT_DUE:
+        is_named_otherwise = any(
+            is_qualified(near, label) for near in around[:2] for label in near.labels if "date" in label.concepts
+        )
+        if concepts & NOT_DUE or (is_named_otherwise and not concepts & PAYMENT):
             continue
         if concepts & PAYMENT:
             yield dated

@@ -54,7 +54,8 @@ def places_for(sheet: Sheet, cell: Cell, label: Label) -> Iterator[Place]:
     if right and not is_caption(right):
         gap = (right.box.left - cell.box.right) / cell.view.width
         yield Place(right, _skip_punctuation(right.text, 0), doubt + 0.2 + (1.5 if gap > 0.3 else gap))
-    left_edge, right_edge = cell.extent(label.start, label.end)
+    is_translation = len(cell.labels) == 1 and cell.text[: label.start].rstrip().endswith("/")
+    left_edge, right_edge = cell.extent(0 if is_translation else label.start, label.end)
     is_grid = sum(map(is_caption, sheet.rows[cell.row].cells)) > 2
     below = sheet.under(cell, (left_edge - 2, right_edge + 2), 4.5 if is_grid else 2.5)
     below = below or _under_heading(sheet, cell, right)

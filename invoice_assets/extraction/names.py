@@ -35,13 +35,14 @@ STREET = re.compile(
 )
 HOUSE_NUMBER = re.compile(r"^\d+\w?,? [^\W\d]{2}|[^\W\d]{3},? \d+\w?(?:,|$)")
 POSTCODE_AND_TOWN = re.compile(r"(?:\d \W{0,2}\s?(?:[A-Z]{1,2}-)?|, )\d{4,5} [^\W\d]")
+CODE = re.compile(r"\d[A-Z]+\d")
 CONTACT = re.compile(r"@|www\.|https?:|\d{3}[ ).-]+\d{3}|\d{4}")
 TOWN_AND_POSTCODE = re.compile(r"[\w .-]{3,25},? (?:[A-Z]{2,3},? \d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})")
 # Symbol fonts put their bullets in the private use area, and some letterheads set a capital I for a bar.
 SEPARATORS = re.compile(r"\s*[|•·●▪–—∙⋅◦■♦◆¦│\uf000-\uf0ff]\s*|\s+(?:[-*/~»]|//|[Il](?= .+ [Il] ))\s+")
 # What may follow a name with nothing between: a telephone number, a web address, or a street and its town.
 TAIL = re.compile(
-    r" (?:(?i:tel|ph|phone)\b[.: ]*)?(?:\(\d{3}\) ?|\+\d|\d{3}-)[\d -]{7,}$| www\.\S+$"
+    r" (?:(?i:tel|ph|phone)\b[.: ]*)?(?:\(\d{3}\) ?|\+\d|\d{3}-)[\d -]{7,}$| www\.\S+$| (?i:all rights reserved).*"
     r"| \S+(?:straße|strasse|str\.|weg|platz|allee|straat|laan) \d+\w?,? \d{4,5} .+"
 )
 LINKING_WORD = re.compile(r"and|of|the|for|de[lrs]?|du|l[ae]s?|et|und|v[ao]n|[yei]|d[iao]|au|en|og|och")
@@ -105,7 +106,7 @@ def looks_like_name(text: str) -> bool:
         return False  # a piece of a sentence
     if has_legal_form(text) and (not looks_like_address(text) or _is_numbered_company(text)):
         return small_words <= 4
-    is_numbered = any(map(str.isdigit, text)) and (len(words) > 1 or STREET.search(plain(text)))
+    is_numbered = any(map(str.isdigit, text)) and (len(words) > 1 or STREET.search(plain(text)) or CODE.search(text))
     if is_numbered or CONTACT.search(text):
         return False
     return letters >= 0.6 * len(text) and len(words) <= 7 and small_words <= 2 and text[-1] not in "!?,"

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from invoice_assets.extraction.codes import Code, codes_at, has_words_after, is_prefix_of_code
-from invoice_assets.extraction.labelled_values import Found, Place, is_qualified, places_for, printed_label
+from invoice_assets.extraction.labelled_values import (
+    OTHER_SCRIPT,
+    Found,
+    Place,
+    is_qualified,
+    places_for,
+    printed_label,
+)
 from invoice_assets.extraction.layout import Cell, Sheet
 from invoice_assets.extraction.names import looks_like_address
 from invoice_assets.extraction.vocabulary import Label
@@ -13,6 +20,7 @@ from invoice_assets.extraction.vocabulary import Label
 INVOICE_PREFIX = re.compile(r"[A-Z]{0,4}INV", re.IGNORECASE)
 PHONE_OR_POSTCODE = re.compile(r"(?:\d{3}[-. ])?\d{3}[-. ]\d{4}|0\d{2,4} \d{3,4} ?\d{3,4}|[A-Z]{1,2}\d\w? \d[A-Z]{2}")
 NAMES_NUMBER = frozenset({"invoice_number", "credit_number", "document_number"})
+NUMBERED = NAMES_NUMBER | {"other_number", "order_number", "any_order_number", "delivery_number"}
 TITLES = ("invoice_title", "credit_title")
 # What else follows a title: "1 of 2", a year, or a month, which in some countries is also how invoices are numbered.
 OTHER_MEANINGS = (
@@ -60,6 +68,7 @@ def _nearest_codes(sheet: Sheet, cell: Cell, label: Label, concept: str) -> tupl
     for place in places_for(sheet, cell, label):
         # Numbers such as 12/08/2026 are common, so straight after a plain label a code may look like a date.
         codes = codes_at(place, may_look_dated=concept in NAMES_NUMBER and place.cost < 1)
+        codes = [_own_half(cell, label, code) for code in codes]
         is_short = bool(codes) and len(codes[0].text) < 3
         if codes and not (is_short and "terms" in place.cell.concepts):
             is_loose = (place.cell is not cell or is_short) and has_words_after(place.cell, codes[-1])
@@ -69,12 +78,22 @@ def _nearest_codes(sheet: Sheet, cell: Cell, label: Label, concept: str) -> tupl
     return min(choices, key=lambda choice: choice[0], default=None)
 
 
+def _own_half(caption: Cell, label: Label, code: Code) -> Code:
+    """Under "Invoice no. / Customer no.", "4412 / 104" is two numbers."""
+    halves = code.text.split(" / ")
+    partners = [other for other in caption.labels if other is not label and other.concepts & NUMBERED]
+    if len(halves) != 2 or len(partners) != 1 or partners[0].concepts & label.concepts:
+        return code
+    is_first = label.start < partners[0].start
+    return Code(code.start, halves[0]) if is_first else Code(code.end - len(halves[1]), halves[1])
+
+
 def _stands_alone(sheet: Sheet, cell: Cell, label: Label) -> bool:
     """A bare "No." is not the end of a longer caption, even of one that was read in two pieces."""
     left = sheet.left_of(cell)
     if left and cell.box.left - left.box.right < cell.height and left.text[-1].isalpha():
         return cell.opens_with(label) and not left.concepts.isdisjoint(TITLES)
-    return cell.opens_with(label)
+    return cell.opens_with(label) or OTHER_SCRIPT.fullmatch(f" {cell.text[: label.start].strip(' /')}") is not None
 
 
 def _is_heading(cell: Cell) -> bool:

@@ -103,7 +103,8 @@ def clues_of_place(sheet: Sheet, cell: Cell, name: str, is_after_lines: bool) ->
     is_by_caption = left and _awaits_value(left) and cell.box.left - left.box.right < 120
     if above and "closing" in above.concepts:
         yield Clue.SIGNED, 1 if is_company else 0.5
-    if is_company and is_after_lines and any("registration" in line.concepts for line in (cell, *under)):
+    is_registered = "tax_id" in cell.concepts or any("registration" in line.concepts for line in (cell, *under))
+    if is_company and is_after_lines and is_registered:
         yield Clue.REGISTERED, 1
     holds = {
         Clue.SENDER_LINE: _opens_sender_line(sheet, cell),
@@ -149,7 +150,7 @@ def _opens_sender_line(sheet: Sheet, cell: Cell) -> bool:
 
 
 def _has_address(under: Sequence[Cell]) -> bool:
-    return any(looks_like_address(line.text) or is_town_line(line.text) for line in under[:3])
+    return any(looks_like_address(line.text) or is_town_line(line.text) for line in under[:3] if not line.dates)
 
 
 def _contact_share(under: Sequence[Cell]) -> float:

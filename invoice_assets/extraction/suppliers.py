@@ -24,6 +24,7 @@ from invoice_assets.extraction.vocabulary import is_form_wording, squeezed
 COPYRIGHT = re.compile(r"^(?:©|\(c\)|Copyright)[\s©\d-]*")
 ON_BEHALF = re.compile(r"(?i:for(?: and on behalf of)?)[ ,:]+(.+)")
 AFTER_TITLE = re.compile(r" [-–|] (\D+)$")
+CAPTION_ENDINGS = frozenset({"section_word", "reference", "date"})
 UNFINISHED = ("&", " and", " of", " und", " et", " de")
 # A clue that adds no more than this, such as a tax ID alone, may be the buyer's too.
 SLIGHT = 0.7
@@ -153,7 +154,7 @@ def _is_wording(cell: Cell) -> bool:
         return False
     first = cell.labels[0]
     is_pleasantry = "pleasantry" in first.concepts and cell.opens_with(first)
-    is_heading = "section_word" in cell.labels[-1].concepts and cell.labels[-1].end == len(cell.text)
+    is_heading = not cell.labels[-1].concepts.isdisjoint(CAPTION_ENDINGS) and cell.labels[-1].end == len(cell.text)
     is_translated = "/" in cell.text and not cell.concepts.isdisjoint(TITLES | PARTIES)
     is_title = cell.opens_with(first) and not first.concepts.isdisjoint(TITLES - {"other_title"}) and len(first.key) > 4
     return is_title or is_caption(cell) or cell.label_share > 0.75 or is_pleasantry or is_heading or is_translated
@@ -184,6 +185,8 @@ def _is_domain_of(domain: str, name: str) -> bool:
     words = [squeezed(word) for word in name.replace("-", " ").split()]
     if len(words) > 2 and len(domain) > 2 and "".join(word[:1] for word in words).startswith(domain):
         return True  # its initials
+    if len(words) > 2 and domain == words[0] + words[-1]:
+        return True
     short, long = sorted((domain, name_key(name)), key=len)
     if len(short) <= 3:
         return len(long) == 3 and short == long
