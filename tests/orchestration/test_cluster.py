@@ -24,6 +24,6 @@ def test_a_cluster_gives_the_same_tables_as_the_embedded_engine(tmp_path, spark)
         bucket.invalidate_cache()
         assert bucket.ls("payables/engine") == ["payables/engine/cache", "payables/engine/originals"]
 
-    assert not (remote.output / "cache").exists()
+    assert [path.name for path in (remote.output / "cache").iterdir()] == ["tables"]
     assert statuses(remote) == expected_statuses(range(6))
     assert published_rows(remote) == published_rows(embedded)
