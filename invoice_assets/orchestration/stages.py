@@ -50,8 +50,11 @@ class Stages:
 
     def read(self, cache: Cache, wanted: Collection[str], options: ReadOptions) -> Filled:
         def work(pending: set[str]) -> DataFrame:
-            task = partial(tasks.read_files, self._share_originals(pending), cache, options)
-            return self._map(self._keys_frame(pending), len(pending), task)
+            # On one machine, a single pool keeps every core busy to the end, however unequal the documents are.
+            is_embedded = self.workspace.settings.engine.url is None
+            partitions, workers = (1, self._parallelism) if is_embedded else (self._parallelism, 1)
+            task = partial(tasks.read_files, self._share_originals(pending), cache, options, workers)
+            return _mapped(self._keys_frame(pending), min(len(pending), partitions), task)
 
         return self._fill(cache, wanted, "Reading", work)
 
@@ -63,7 +66,7 @@ class Stages:
             stored = self.workspace.spark.read.schema(spark_schema(readings.cache.table)).parquet(*urls)
             frame = stored.join(self._keys_frame(pending), "sha256", "left_semi").select("sha256", "reading")
             task = partial(tasks.derive_from_readings, cache, derive, len(pending) >= FILES_WORTH_A_PROCESS)
-            return self._map(frame, len(pending), task)
+            return _mapped(frame, min(len(pending), self._parallelism), task)
 
         # Unlike readings, these are quick to make again, so those of other versions are not worth their space.
         cache.drop_other_keys()
@@ -81,12 +84,9 @@ class Stages:
                 )
         return Filled(cache, cache.compact(segments), len(pending), faults)
 
-    def _map(self, frame: DataFrame, files: int, task: Callable[[Any], Iterator[pa.RecordBatch]]) -> DataFrame:
-        partitions = min(files, self.workspace.settings.engine.partitions or core_count())
-        # PySpark needs a plain function, not a partial.
-        return frame.repartition(partitions).mapInArrow(
-            lambda batches: task(batches), from_arrow_schema(tasks.OUTCOMES)
-        )
+    @property
+    def _parallelism(self) -> int:
+        return self.workspace.settings.engine.partitions or core_count()
 
     def _keys_frame(self, keys: set[str]) -> DataFrame:
         return self.workspace.spark.createDataFrame(pa.table({"sha256": sorted(keys)}))
@@ -105,3 +105,8 @@ class Stages:
         with ThreadPoolExecutor(UPLOAD_THREADS) as threads:
             list(threads.map(upload, pending))
         return url.rstrip("/")
+
+
+def _mapped(frame: DataFrame, partitions: int, task: Callable[[Any], Iterator[pa.RecordBatch]]) -> DataFrame:
+    # PySpark needs a plain function, not a partial.
+    return frame.repartition(partitions).mapInArrow(lambda batches: task(batches), from_arrow_schema(tasks.OUTCOMES))

@@ -36,12 +36,12 @@ FILES_PER_SEGMENT = 200
 
 
 def read_files(
-    store_url: str, cache: Cache, options: ReadOptions, batches: Iterable[pa.RecordBatch]
+    store_url: str, cache: Cache, options: ReadOptions, workers: int, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     rows: list[Row] = []
     faults: dict[str, str] = {}
     saved_at = time.monotonic()
-    with ReaderPool(options, 1) as pool:
+    with ReaderPool(options, workers) as pool:
         for sha256, (row, fault) in pool.map(_originals(store_url, batches, faults), then=_reading_row):
             if fault:
                 faults[sha256] = fault
