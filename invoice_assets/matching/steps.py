@@ -4,29 +4,19 @@ from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
 
-from invoice_assets.matching import (
-    accounts,
-    balances,
-    bills,
-    canonical,
-    citations,
-    claims,
-    details,
-    duplicates,
-    likeness,
-    order_reports,
-    order_rules,
-    orders,
-    pairing,
-    replacements,
-    strays,
-    suppliers,
-    verdicts,
-)
+from invoice_assets.matching import verdicts
+from invoice_assets.matching.canonical import accounts, details, suppliers
+from invoice_assets.matching.canonical import invoices as canonical
+from invoice_assets.matching.canonical.rules import invoice_findings
+from invoice_assets.matching.duplicates import bills, likeness, replacements
+from invoice_assets.matching.duplicates import standings as duplicates
 from invoice_assets.matching.expressions import stack
 from invoice_assets.matching.findings import worded
-from invoice_assets.matching.invoice_rules import invoice_findings
-from invoice_assets.matching.shares import order_shares, unpaired_lines
+from invoice_assets.matching.orders import balances, citations, claims, pairing, strays
+from invoice_assets.matching.orders import reports as order_reports
+from invoice_assets.matching.orders import rules as order_rules
+from invoice_assets.matching.orders import slots as orders
+from invoice_assets.matching.orders.shares import order_shares, unpaired_lines
 from invoice_assets.matching.workspace import Workspace
 from invoice_assets.model import published_tables as published
 from invoice_assets.model.matching_tables import (

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from invoice_assets.matching import descriptions
-from invoice_assets.matching.descriptions import likeness, pair_remainder
+from invoice_assets.matching.orders import descriptions
+from invoice_assets.matching.orders.descriptions import likeness, pair_remainder
 
 PHRASES = st.lists(st.sampled_from(["bolt", "nut", "hex", "zinc", "M8", "M10"]), min_size=1, max_size=4).map(" ".join)
 

@@ -2,8 +2,9 @@
 
 from pyspark.sql import DataFrame
 
-from invoice_assets.matching import details, steps
-from invoice_assets.matching.suppliers import supplier_directory as directory_of
+from invoice_assets.matching import steps
+from invoice_assets.matching.canonical import details
+from invoice_assets.matching.canonical.suppliers import supplier_directory as directory_of
 from invoice_assets.model import matching_tables as tables
 from invoice_assets.model import published_tables as published
 from invoice_assets.orchestration.step import Step

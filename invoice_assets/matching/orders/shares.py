@@ -5,7 +5,7 @@ from pyspark.sql import DataFrame
 from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import SCALE, ratio
 from invoice_assets.matching.expressions import columns, named, stack
-from invoice_assets.matching.pairing import LINE, MAY_BILL
+from invoice_assets.matching.orders.pairing import LINE, MAY_BILL
 from invoice_assets.model.totals import TOLERANCE
 from invoice_assets.values.charges import CHARGE
 

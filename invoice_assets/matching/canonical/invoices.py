@@ -5,8 +5,8 @@ from pyspark.sql import functions as F
 
 from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import digits_of, factor, minor, product
+from invoice_assets.matching.canonical.suppliers import SENDER
 from invoice_assets.matching.expressions import columns, digest, fingerprint, named
-from invoice_assets.matching.suppliers import SENDER
 from invoice_assets.model.matching_tables import CANONICAL_INVOICES
 from invoice_assets.model.money import MAX_MINOR
 from invoice_assets.model.totals import TOLERANCE

@@ -4,10 +4,10 @@ from pyspark.sql import DataFrame
 
 from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import digits_of, minor
-from invoice_assets.matching.canonical import line_digest
-from invoice_assets.matching.details import bound_to
+from invoice_assets.matching.canonical.details import bound_to
+from invoice_assets.matching.canonical.invoices import line_digest
+from invoice_assets.matching.canonical.suppliers import identified
 from invoice_assets.matching.expressions import columns, named, nulls, stack
-from invoice_assets.matching.suppliers import identified
 from invoice_assets.model.matching_tables import IDENTITY
 
 SUPPLIER = tuple(column.name for column in IDENTITY)

@@ -9,8 +9,8 @@ from pyspark.sql import DataFrame
 
 from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import NUMBER, SCALE, digits_of, factor, minor, product
+from invoice_assets.matching.canonical.suppliers import identified
 from invoice_assets.matching.expressions import columns, named, nulls, stack
-from invoice_assets.matching.suppliers import identified
 
 CHARGES_LINE = "charges"
 UNPLACED_LINE = "unplaced"

@@ -3,8 +3,8 @@
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching import keys
+from invoice_assets.matching.canonical.suppliers import names_are_alike
 from invoice_assets.matching.expressions import columns, named, stack
-from invoice_assets.matching.suppliers import names_are_alike
 
 NEIGHBOURS = 10
 NUMBERING_RESTART_DAYS = 300

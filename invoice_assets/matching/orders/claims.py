@@ -3,9 +3,9 @@
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching.amounts import NUMBER, ratio
-from invoice_assets.matching.bills import EXPORT_ENTRY
+from invoice_assets.matching.duplicates.bills import EXPORT_ENTRY
 from invoice_assets.matching.expressions import columns, named, stack
-from invoice_assets.matching.orders import AMOUNT_SLOT, CHARGES_LINE, CHARGES_SLOT, UNPLACED_LINE, UNPLACED_SLOT
+from invoice_assets.matching.orders.slots import AMOUNT_SLOT, CHARGES_LINE, CHARGES_SLOT, UNPLACED_LINE, UNPLACED_SLOT
 
 
 def slot_claims(

@@ -7,10 +7,10 @@ from pyspark.sql import DataFrame
 
 from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import NUMBER, factor, product, ratio
-from invoice_assets.matching.bills import EXPORT_ENTRY
+from invoice_assets.matching.duplicates.bills import EXPORT_ENTRY
 from invoice_assets.matching.expressions import columns, named, nulls, stack
-from invoice_assets.matching.orders import UNPLACED_SLOT
-from invoice_assets.matching.pairing import MAY_BILL
+from invoice_assets.matching.orders.pairing import MAY_BILL
+from invoice_assets.matching.orders.slots import UNPLACED_SLOT
 from invoice_assets.values.charges import CHARGE
 
 SAME_CODE, SAME_DESCRIPTION, SAME_PRICE, SAME_NUMBER, SAME_QUANTITY = 16, 8, 4, 2, 1

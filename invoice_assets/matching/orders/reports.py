@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 from invoice_assets.matching.amounts import NUMBER, product, ratio
 from invoice_assets.matching.expressions import columns, named, stack
-from invoice_assets.matching.orders import UNPLACED_LINE, UNPLACED_SLOT
+from invoice_assets.matching.orders.slots import UNPLACED_LINE, UNPLACED_SLOT
 
 
 def order_usage(ledger: DataFrame, check: DataFrame, slots: DataFrame, headers: DataFrame) -> DataFrame:

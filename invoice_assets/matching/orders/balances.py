@@ -3,11 +3,11 @@
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching.amounts import NUMBER, ratio
-from invoice_assets.matching.citations import tolerated
-from invoice_assets.matching.duplicates import UNSETTLED
+from invoice_assets.matching.duplicates.standings import UNSETTLED
 from invoice_assets.matching.expressions import columns, named, sql_list, stack
 from invoice_assets.matching.findings import finding, in_money, in_numbers
-from invoice_assets.matching.orders import CHARGES_LINE, UNPLACED_LINE
+from invoice_assets.matching.orders.citations import tolerated
+from invoice_assets.matching.orders.slots import CHARGES_LINE, UNPLACED_LINE
 from invoice_assets.matching.verdicts import DECIDED, IS_COVERED, VALUES_ARE_RELEASED
 
 DISAGREEMENTS = ("po_supplier_mismatch", "currency_mismatch", "line_not_on_po", "price_mismatch", "amount_mismatch")

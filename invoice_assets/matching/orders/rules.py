@@ -3,11 +3,11 @@
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching.amounts import major, ratio
-from invoice_assets.matching.citations import tolerated
+from invoice_assets.matching.canonical.rules import bad_row
 from invoice_assets.matching.expressions import columns, named, stack
 from invoice_assets.matching.findings import finding, in_money, in_numbers
-from invoice_assets.matching.invoice_rules import bad_row
-from invoice_assets.matching.pairing import LINE, MAY_BILL
+from invoice_assets.matching.orders.citations import tolerated
+from invoice_assets.matching.orders.pairing import LINE, MAY_BILL
 
 
 def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: DataFrame) -> DataFrame:

@@ -4,9 +4,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from invoice_assets.matching.amounts import NUMBER, SCALE, factor, product, ratio
-from invoice_assets.matching.citations import tolerated
-from invoice_assets.matching.descriptions import PAIRS, pair_remainder
 from invoice_assets.matching.expressions import columns, named, nulls, stack
+from invoice_assets.matching.orders.citations import tolerated
+from invoice_assets.matching.orders.descriptions import PAIRS, pair_remainder
 from invoice_assets.model.engine import ddl
 
 LINE = ["entry", "line"]

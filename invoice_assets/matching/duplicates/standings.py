@@ -3,11 +3,11 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from invoice_assets.matching.canonical.rules import bad_row
+from invoice_assets.matching.duplicates.recurrence import RECURS, with_beat
+from invoice_assets.matching.duplicates.replacements import cancelled_bills, unknown_original_findings
 from invoice_assets.matching.expressions import columns, named, sql_list, stack
 from invoice_assets.matching.findings import finding, gathered
-from invoice_assets.matching.invoice_rules import bad_row
-from invoice_assets.matching.recurrence import RECURS, with_beat
-from invoice_assets.matching.replacements import cancelled_bills, unknown_original_findings
 
 # Added to the entry of a bill that is neither exported nor posted, which puts it after all those that are.
 UNSETTLED = 10**12

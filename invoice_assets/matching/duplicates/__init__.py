@@ -1,0 +1,1 @@
+"""Each bill against the others: twins, look-alikes and replacements."""

@@ -1,0 +1,1 @@
+"""Bills against their orders and receipts."""
