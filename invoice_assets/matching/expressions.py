@@ -3,31 +3,48 @@
 Only this package's own constants are ever formatted into SQL, never a value from a document or a table.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from functools import reduce
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_type
+
+from invoice_assets.model.matching_columns import WORKING_COLUMNS
 
 Expression = str | Column
 
 
-def as_column(expression: Expression) -> Column:
-    if isinstance(expression, Column):
-        return expression
-    return (
-        F.col(expression) if expression.isidentifier() and expression not in ("true", "false") else F.expr(expression)
-    )
+def pick(frame: DataFrame, *names: str, **expressions: Expression) -> DataFrame:
+    """Only these columns. Here and below, one string may hold several names, with spaces between."""
+    return frame.select(*" ".join(names).split(), *_named(expressions))
 
 
-def columns(**expressions: Expression) -> dict[str, Column]:
-    """For `withColumns`."""
-    return {name: as_column(expression) for name, expression in expressions.items()}
+def grouped(frame: DataFrame, *names: str, **aggregates: str) -> DataFrame:
+    return frame.groupBy(*" ".join(names).split()).agg(*_named(aggregates))
 
 
-def named(**expressions: Expression) -> list[Column]:
-    """For `select` and `agg`."""
-    return [as_column(expression).alias(name) for name, expression in expressions.items()]
+def derive(frame: DataFrame, **expressions: Expression) -> DataFrame:
+    """Adds or replaces columns, in as few projections as will do. Each expression sees those before it."""
+    layer: dict[str, Column] = {}
+    for name, expression in expressions.items():
+        if not layer.keys().isdisjoint(re.findall(r"\w+", str(expression))):
+            frame, layer = frame.withColumns(layer), {}
+        layer[name] = _column(expression)
+    return frame.withColumns(layer)
+
+
+def prefixed(frame: DataFrame, prefix: str, *names: str) -> DataFrame:
+    """One side of a join of bills with bills."""
+    return pick(frame, **{f"{prefix}_{name}": name for name in " ".join(names).split()})
+
+
+def first_by(frame: DataFrame, group: str, order: str, **beside: str) -> DataFrame:
+    """The first row of each group. `beside` are further functions of the same window."""
+    window = f"OVER (PARTITION BY {', '.join(group.split())} ORDER BY {order})"
+    functions = {name: f"{function} {window}" for name, function in (beside | {"place": "row_number()"}).items()}
+    return derive(frame, **functions).where("place = 1")
 
 
 def stack(*frames: DataFrame) -> DataFrame:
@@ -35,13 +52,22 @@ def stack(*frames: DataFrame) -> DataFrame:
     return reduce(lambda upper, lower: upper.unionByName(lower, allowMissingColumns=True), frames)
 
 
-def nulls(**types: str) -> dict[str, Column]:
-    """For `withColumns`: the columns that the first frame of a stack lacks."""
-    return {name: F.lit(None).cast(kind) for name, kind in types.items()}
+def typed(name: str, expression: Expression) -> Column:
+    """As the working column of that name is declared."""
+    return _column(expression).cast(from_arrow_type(WORKING_COLUMNS[name].type))
 
 
-def sql_list(words: Iterable[str]) -> str:
-    return ", ".join(f"'{word}'" for word in words)
+def nulls(*names: str) -> dict[str, Column]:
+    return {name: typed(name, F.lit(None)) for name in " ".join(names).split()}
+
+
+def sql_list(texts: Iterable[str]) -> str:
+    return ", ".join("'{}'".format(text.replace("'", r"\'")) for text in texts)
+
+
+def looked_up(key: str, texts: Mapping[str, str]) -> str:
+    cases = " ".join(f"WHEN {sql_list([each])} THEN {sql_list([text])}" for each, text in texts.items())
+    return f"CASE {key} {cases} END"
 
 
 def digest(*names: str) -> str:
@@ -56,3 +82,14 @@ def fingerprint(*names: str) -> str:
     Not through coalesce: Sail's xxhash64 panics on a batch for which all its arguments come out constant.
     """
     return "xxhash64({})".format(", '|', ".join(names))
+
+
+def _named(expressions: Mapping[str, Expression]) -> list[Column]:
+    return [_column(expression).alias(name) for name, expression in expressions.items()]
+
+
+def _column(expression: Expression) -> Column:
+    if isinstance(expression, Column):
+        return expression
+    is_name = expression.isidentifier() and expression not in ("true", "false")
+    return F.col(expression) if is_name else F.expr(expression)

@@ -1,31 +1,52 @@
-"""A finding is one reason to hold an invoice, as a rule states it. Here it becomes a row of `holds`."""
+"""A finding is one reason to hold an invoice, as a rule states it. Here it becomes a hold."""
+
+from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from invoice_assets.matching.amounts import NUMBER, major
-from invoice_assets.matching.expressions import Expression, columns, digest, named, stack
-from invoice_assets.model.engine import spark_schema
-from invoice_assets.model.matching_tables import DUPLICATE_FINDINGS
+from invoice_assets.matching.expressions import derive, digest, pick, sql_list, typed
+from invoice_assets.model.holds import HOLDS
+from invoice_assets.model.matching_tables import WORDED_FINDINGS
 
 # The wording is left out, so that a release outlives a change to it. Format 1 called the accounts `iban`.
 RELEASED_FACTS = (
-    "hold",
-    "replace(field, 'bank_accounts', 'iban')",
-    "line",
-    "expected",
-    "found",
-    "other_key",
-    "po_id",
-    "po_line",
+    *("hold", "replace(field, 'bank_accounts', 'iban')", "line", "expected", "found"),
+    *("other_key", "po_id", "po_line"),
 )
+UNRELEASABLE = sql_list(hold.code for hold in HOLDS if not hold.is_releasable)
 
 
-def finding(rows: DataFrame, hold: str, sentence: str | None = None, **facts: Expression) -> DataFrame:
-    """One for each row. The sentence may quote {expected} and {found}; where it varies, give `detail` instead."""
-    if sentence:
-        facts["detail"] = F.lit(sentence)
-    return rows.select("entry", *named(hold=F.lit(hold), **facts))
+@dataclass(frozen=True)
+class Rule:
+    when: str
+    facts: dict[str, str]
+    """SQL for each column of the finding."""
+
+
+def rule(hold: str, when: str, sentence: str | None = None, **facts: str) -> Rule:
+    """The sentence may quote {expected} and {found}; where it varies, give `detail` instead."""
+    return Rule(when, {"hold": sql_list([hold])} | ({"detail": sql_list([sentence])} if sentence else {}) | facts)
+
+
+def bad_row(when: str = "true", problem: str = "problem") -> Rule:
+    advice = "'Put the row right and run again.'"
+    when = f"{when} AND {problem} IS NOT NULL"
+    return rule("needs_review", when, "It depends on a bad row: {found}", found=problem, advice=advice)
+
+
+def findings(rows: DataFrame, *rules: Rule) -> DataFrame:
+    """One for each row and rule that it breaks. However many the rules are, the rows are read once."""
+    broken = ", ".join(f"CASE WHEN {each.when} THEN {index} END" for index, each in enumerate(rules))
+    stated = {
+        name: " ".join(
+            f"WHEN {index} THEN {each.facts[name]}" for index, each in enumerate(rules) if name in each.facts
+        )
+        for name in dict.fromkeys(name for each in rules for name in each.facts)
+    }
+    return derive(rows, broken=f"explode(array_compact(array({broken})))").transform(
+        pick, "entry", **{name: typed(name, f"CASE broken {cases} END") for name, cases in stated.items()}
+    )
 
 
 def in_money(expected_minor: str, found_minor: str) -> dict[str, str]:
@@ -36,35 +57,21 @@ def in_numbers(expected: str, found: str, places: str = "0") -> dict[str, str]:
     return {
         "expected_number": f"try_cast({expected} AS {NUMBER})",
         "found_number": f"try_cast({found} AS {NUMBER})",
-        "places": f"CAST({places} AS BIGINT)",
+        "places": places,
     }
 
 
-def gathered(*findings: DataFrame) -> DataFrame:
-    """In one frame, with every column that a finding can have."""
-    blank = [F.lit(None).cast(column.dataType).alias(column.name) for column in spark_schema(DUPLICATE_FINDINGS)]
-    return stack(findings[0].sparkSession.range(0).select(*blank), *findings)
-
-
-def worded(*findings: DataFrame) -> DataFrame:
+def as_holds(found: DataFrame, invoices: DataFrame) -> DataFrame:
     """With numbers printed, the sentence filled in, and the digest that a release must name."""
-    return (
-        gathered(*findings)
-        .withColumns(
-            columns(
-                expected=f"coalesce(expected, {_printed('expected_number')})",
-                found=f"coalesce(found, {_printed('found_number')})",
-                difference=f"try_cast(found_number - expected_number AS {NUMBER})",
-            )
-        )
-        .withColumns(
-            columns(
-                detail="""replace(replace(detail, '{expected}', coalesce(expected, 'none')),
-                '{found}', coalesce(found, 'none'))""",
-                hold_digest=digest(*RELEASED_FACTS),
-            )
-        )
-    )
+    return derive(
+        found.join(invoices.select("entry", "released_holds", "values_are_released"), "entry"),
+        expected=f"coalesce(expected, {_printed('expected_number')})",
+        found=f"coalesce(found, {_printed('found_number')})",
+        difference=f"try_cast(found_number - expected_number AS {NUMBER})",
+        detail="replace(replace(detail, '{expected}', coalesce(expected, 'none')), '{found}', coalesce(found, 'none'))",
+        hold_digest=digest(*RELEASED_FACTS),
+        was_released=f"(hold NOT IN ({UNRELEASABLE}) AND array_contains(released_holds, hold_digest)) IS TRUE",
+    ).select(*WORDED_FINDINGS.names)
 
 
 def _printed(number: str) -> str:

@@ -40,11 +40,16 @@ def joined_number_key(number: str) -> str:
 
 def is_number(key: str) -> str:
     """Whether a number's key is not what people type for want of one."""
-    return f"coalesce({key} NOT IN ({sql_list(PLACEHOLDERS)}), false)"
+    return f"(({key} NOT IN ({sql_list(PLACEHOLDERS)})) IS TRUE)"
 
 
 def without_prefix(key: str) -> str:
     return rf"regexp_replace({key}, '^\\p{{L}}+([0-9])', '$1')"
+
+
+def bare_number(number: str) -> str:
+    """DN-0042 and 42 are both 42."""
+    return without_prefix(joined_number_key(number))
 
 
 def without_suffix(number: str) -> str:
@@ -68,6 +73,22 @@ def name_key(name: str) -> str:
 def released_name_key(name: str) -> str:
     """The name as a release covers it."""
     return _without(FORMS_IN_RELEASES, name)
+
+
+def names_are_alike(left: str, right: str) -> str:
+    """Of two name keys: one adds a word to the other, or a few letters set them apart.
+
+    Depot 1 and Depot 2, or Depot A and Depot B, are not alike: such an ending is there to tell them apart.
+    """
+    digits = "regexp_replace({}, '[^0-9]', '')".format
+    return f"""({digits(left)} = {digits(right)} AND (
+        (abs(length({left}) - length({right})) > 2 AND (startswith({left}, {right}) OR startswith({right}, {left})))
+        OR (right({left}, 2) = right({right}, 2)
+            AND levenshtein({left}, {right}) * 5 <= least(length({left}), length({right})))))"""
+
+
+def numerals(name: str) -> str:
+    return rf"array_join(regexp_extract_all({name}, '[0-9]+|\\b[IVX]+\\b', 0), ' ')"
 
 
 def tax_key(tax_id: str) -> str:

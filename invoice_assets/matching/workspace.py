@@ -1,53 +1,83 @@
-"""Where a step of the rules puts its frames."""
+"""Where a step of the rules puts its frames. Sail plans each query on one core, so a step runs two at a time."""
 
 import uuid
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from invoice_assets.model.engine import read_parquet, spark_schema
 from invoice_assets.model.schema import Table
-from invoice_assets.storage.tables import StoredTable, TableStore
+from invoice_assets.storage.tables import ROW_GROUP_SIZE, StoredTable, TableStore
 from invoice_assets.storage.urls import locate
+
+Result = TypeVar("Result")
 
 # Written like this, they take half the time.
 QUICK_PARQUET = {"compression": "snappy", "dictionary_enabled": "false", "statistics_enabled": "none"}
-BACKGROUND_WRITERS = 2
+# Further passes of Sail's optimizer cost these queries more than they save. Other queries may need them.
+OPTIMIZER_PASSES = "SET datafusion.optimizer.max_passes = {}"
 
 
 @dataclass(frozen=True)
 class Workspace:
     spark: SparkSession
     store: TableStore
-    threads: ThreadPoolExecutor
+    second_thread: ThreadPoolExecutor
 
-    def keep(self, frame: DataFrame) -> DataFrame:
-        """Computes a frame once for its several uses: Sail has no cache."""
-        urls = _written(frame, f"{self.store.root}/work/{uuid.uuid4().hex}/")
+    def keep(self, *frames: DataFrame) -> DataFrame:
+        """Computes frames of the same columns once, for their several uses: Sail has no cache."""
+        urls = self.spill(*frames)
         # Asking Sail for the schema would have it work through the whole plan again.
-        return self.spark.read.parquet(*urls) if urls else read_parquet(self.spark, [], frame.schema)
+        return self.spark.read.parquet(*urls) if urls else read_parquet(self.spark, [], frames[0].schema)
 
-    def write(self, table: Table, frame: DataFrame) -> StoredTable:
+    def spill(self, *frames: DataFrame) -> list[str]:
+        """Gives their files, for `read`."""
+        return self._write_each(frames, f"{self.store.root}/work/{uuid.uuid4().hex}/")
+
+    def read(self, table: Table, urls: Sequence[str]) -> DataFrame:
+        """Far cheaper to plan than a union. A column that a file lacks is null."""
+        return read_parquet(self.spark, urls, spark_schema(table))
+
+    def write(self, table: Table, *frames: DataFrame) -> StoredTable:
         declared = [F.col(column.name).cast(column.dataType).alias(column.name) for column in spark_schema(table)]
-        return self.store.of_files(table, _written(frame.select(*declared), self.store.new_folder(table)))
+        urls = self._write_each([frame.select(*declared) for frame in frames], self.store.new_folder(table))
+        return self.store.of_files(table, urls)
 
-    def write_meanwhile(self, table: Table, frame: DataFrame) -> Future[StoredTable]:
-        """Sail plans a query on one core, so writes that need not wait for one another are quicker side by side."""
-        return self.threads.submit(self.write, table, frame)
+    def meanwhile(self, task: Callable[[], Result]) -> Callable[[], Result]:
+        """Gives a function that waits for the result, or does the task itself if it has not begun."""
+        future = self.second_thread.submit(task)
+        return cache(lambda: task() if future.cancel() else future.result())
+
+    def spill_meanwhile(self, frames: Callable[[], Sequence[DataFrame]]) -> Callable[[], list[str]]:
+        return self.meanwhile(lambda: self.spill(*frames()))
+
+    def together(self, *tasks: Callable[[], Result]) -> list[Result]:
+        """This thread takes them from the first on, and the second from the last."""
+        results = [*map(self.meanwhile, reversed(tasks[1:])), *tasks[:1]]
+        return [result() for result in reversed(results)]
+
+    def _write_each(self, frames: Sequence[DataFrame], folder: str) -> list[str]:
+        writes = (partial(_written, frame, f"{folder[:-1]}-{index}/") for index, frame in enumerate(frames))
+        return [url for urls in self.together(*writes) for url in urls]
 
 
 @contextmanager
 def workspace(spark: SparkSession, store: TableStore) -> Iterator[Workspace]:
     """Leaving removes the kept frames, and any that a killed run left."""
+    second_thread = ThreadPoolExecutor(1)
     try:
-        with ThreadPoolExecutor(BACKGROUND_WRITERS) as threads:
-            yield Workspace(spark, store, threads)
+        spark.sql(OPTIMIZER_PASSES.format(1))
+        yield Workspace(spark, store, second_thread)
+        spark.sql(OPTIMIZER_PASSES.format(3))
     finally:
+        second_thread.shutdown(cancel_futures=True)
         filesystem, folder = locate(f"{store.root}/work")
         with suppress(FileNotFoundError):
             filesystem.rm(folder, recursive=True)
@@ -55,6 +85,6 @@ def workspace(spark: SparkSession, store: TableStore) -> Iterator[Workspace]:
 
 def _written(frame: DataFrame, folder: str) -> list[str]:
     """Sail writes no file for a frame without rows."""
-    frame.write.options(**QUICK_PARQUET).parquet(folder)
+    frame.write.options(**QUICK_PARQUET, max_row_group_size=ROW_GROUP_SIZE).parquet(folder)
     filesystem, path = locate(folder)
     return [folder + PurePosixPath(file).name for file in filesystem.find(path) if file.endswith(".parquet")]

@@ -24,6 +24,8 @@ SESSION_DEFAULTS = {"spark.python.sql.dataFrameDebugging.enabled": "false"}
 # Sail ends a session that is idle for 900 s. It also pings a client that is silent for 60 s, and hangs up if it is
 # itself too busy to read the reply within 10 s.
 HEARTBEAT_SECONDS = 20
+# Each spares a small query some of its fixed cost. Apache Spark stores them, and takes no notice.
+SAIL_SETTINGS = ("execution.minimum_parallel_output_files = 1", "optimizer.enable_dynamic_filter_pushdown = false")
 FOREVER = 2**31 - 1
 
 
@@ -39,6 +41,10 @@ def spark_session(url: str | None = None, config: Mapping[str, Any] | None = Non
         stack.callback(spark.stop)
         # The default policy keeps calling a dead server for ten minutes.
         spark.client.set_retry_policies([DefaultPolicy(max_retries=3)])
+        if not url:  # there is no connection to make again, and providing for one costs further calls on each query
+            spark.client.disable_reattachable_execute()
+        for setting in SAIL_SETTINGS:
+            spark.sql(f"SET datafusion.{setting}")
         stack.enter_context(_heartbeat(spark))
         yield cast(SparkSession, spark)
 

@@ -1,125 +1,97 @@
 """The tables that carry invoices between the steps of matching."""
 
-from invoice_assets.model.document_tables import DOCUMENT_ID, EXTRACTED_INVOICES, LINE_COLUMNS, PART
-from invoice_assets.model.input_tables import SUPPLIERS
-from invoice_assets.model.published_tables import HOLDS, INVOICE_KEY, INVOICE_LINES, INVOICES, RECONCILIATION
-from invoice_assets.model.record_tables import DECISIONS
-from invoice_assets.model.schema import FLAG, INTEGER, INTEGERS, NUMBER, TEXT, TEXTS, Column, Table
+from invoice_assets.model.matching_columns import WORKING_COLUMNS
+from invoice_assets.model.schema import Table
 
-ENTRY = Column("entry", INTEGER, "Position by arrival, invoice date, document_id and part; good for this run only")
-IDENTITY = (
-    Column("party", TEXT, "Who the supplier is: the list's entry, else the tax ID, else the name"),
-    Column("identities", TEXTS, "The party, and each other key by which the supplier may be known"),
-    Column("is_listed", FLAG, "Whether the party is in the supplier list"),
-    Column("name_key", TEXT, "The supplier's name without case, punctuation and legal form"),
-    Column("tax_key", TEXT, "The supplier's tax ID without punctuation and country"),
-    Column("accounts", TEXTS, "The supplier's bank accounts, without spaces"),
-)
+IDENTITY = "party identities is_listed name_key tax_key accounts"
+FINDING = """entry hold detail field line expected found other_document_id other_part other_key po_id po_line
+    expected_number found_number places advice other_bill days_apart excused_by cancellation credits"""
 
-SUPPLIER_DIRECTORY = Table(
+
+def _table(name: str, description: str, key: str, columns: str) -> Table:
+    return Table(name, description, tuple(key.split()), tuple(WORKING_COLUMNS[each] for each in columns.split()))
+
+
+SUPPLIER_DIRECTORY = _table(
     "supplier_directory",
     "One row per row of the supplier list, with the keys by which it is found.",
-    (),
-    (
-        *SUPPLIERS.pick("supplier_id", "name", "currency", "payment_method", "po_required", "problem"),
-        *(column for column in IDENTITY if column.name not in ("identities", "is_listed")),
-        Column("listed_accounts", TEXTS, "Its bank accounts as the list gives them"),
-        Column("name_keys", TEXTS, "The name_key of its name and of each alias"),
-        Column("spellings", TEXTS, "Its name and each alias without case and punctuation, but with the legal form"),
-        Column("learnt_keys", TEXTS, "The name_key of each printed name for which a person chose it"),
-    ),
+    "",
+    """listing supplier_id name currency payment_method po_required problem ibans
+    party name_key name_keys spellings numerals released_name tax_key accounts""",
 )
-
-CANONICAL_INVOICES = Table(
+ORDER_HEADERS = _table(
+    "order_headers",
+    "One row per order, with its supplier and its totals.",
+    "po_id",
+    """po_id order_supplier_id order_supplier_name order_party order_identities order_currency order_minor
+    order_line_count allowance_minor has_lines is_gross is_single is_order_closed initials prefix cores""",
+)
+ORDER_LINES = _table(
+    "order_lines",
+    "One row per order line, or per order that has only an amount, with what was received and the slot that it is on.",
+    "po_id po_line",
+    """po_id po_line supplier_id currency currency_digits item_code description code_key description_key line_key
+    quantity unit_price price_minor ordered_minor received needs_receipt is_single is_closed is_billed
+    slot is_first is_last quantity_ahead slot_quantity slot_received slot_minor slot_problem is_slot_closed
+    order_currency order_supplier_name order_minor order_line_count is_order_closed""",
+)
+ORDER_PROBLEMS = _table(
+    "order_problems",
+    "One row per bad order line or receipt that holds a whole order, or more.",
+    "",
+    "handle problem",
+)
+SETTLED_BILLS = _table(
+    "settled_bills",
+    "One row per frozen export and row of the register, with the keys by which documents are compared with it.",
+    "entry",
+    f"""entry source key document_id part sha256 first_page last_page supplier_id {IDENTITY} po_required problem
+    invoice_id invoice_date currency gross_minor net_minor po_ids cited_invoice_id replacement_notice is_credit
+    bill series number joined_number stem cited_number order_keys deliveries sites lines_digest has_all_lines
+    period_start period_end period_text particulars arrival is_rejected rejected_at_arrival
+    batch export_entry is_frozen split_from""",
+)
+CANONICAL_INVOICES = _table(
     "canonical_invoices",
     "One row per document and part: corrections applied, supplier and currency settled, totals checked.",
-    INVOICE_KEY,
-    (
-        ENTRY,
-        *RECONCILIATION.pick("document_id", "part", "sha256", "first_page", "last_page", "arrival", "arrived_on"),
-        *INVOICES.pick("document_type", "supplier_id", "supplier_name", "supplier_tax_id"),
-        *IDENTITY,
-        *SUPPLIERS.pick("po_required"),
-        *INVOICES.pick("invoice_id", "invoice_date", "due_date", "currency", "currency_digits"),
-        *EXTRACTED_INVOICES.pick("po_ids", "cited_invoice_id", "replacement_notice", "delivery_ids", "site_ids"),
-        *EXTRACTED_INVOICES.pick("billing_period", "period_start", "period_end", "has_all_lines"),
-        *EXTRACTED_INVOICES.pick("bank_accounts", "payee", "set_aside"),
-        *SUPPLIER_DIRECTORY.pick("listed_accounts"),
-        *INVOICES.pick("subtotal_minor", "shipping_minor", "discount_minor", "tax_minor", "gross_minor"),
-        *INVOICES.pick("payable_minor", "payment_method", "calculated_minor", "invoice_id_evidence", "gross_evidence"),
-        Column("charges_minor", INTEGER, "Shipping and fees, in minor units"),
-        Column("net_minor", INTEGER, "The total without tax, shipping and fees, in minor units"),
-        Column("lines_digest", INTEGER, "Equal for invoices with the same lines; null without lines"),
-        Column("is_bill", FLAG, "Whether it is an invoice or credit note that could be read"),
-        *EXTRACTED_INVOICES.pick("error", "doubts", "mismatch", "wrong_buyer"),
-        Column("payment_notice", TEXT, "What shows that it is paid, unless the supplier is always paid that way"),
-        Column("problem", TEXT, "A bad row of intake or of the supplier list that it depends on"),
-        Column("unknown_supplier", TEXT, "The name or ID for which no entry of the supplier list wins"),
-        Column("likely_supplier", TEXT, "The entry that comes nearest, where none wins"),
-        Column("contradicting_supplier", TEXT, "The supplier on the page, where intake gives another"),
-        Column("contradicted_currency", TEXT, "The currency that intake gives, where the page shows another"),
-        *RECONCILIATION.pick("values_digest", "is_touched"),
-        *DECISIONS.pick("is_rejected", "rejected_at_arrival", "released_values", "released_holds", "distinct_from"),
-    ),
+    "document_id part",
+    f"""entry document_id part sha256 first_page last_page arrival arrived_on document_type
+    supplier_id supplier_name supplier_tax_id {IDENTITY} po_required bank_accounts listed_ibans payee
+    invoice_id invoice_date due_date currency currency_digits po_ids cited_invoice_id replacement_notice
+    delivery_ids site_ids billing_period period_start period_end has_all_lines set_aside lines_digest
+    subtotal_minor shipping_minor discount_minor tax_minor gross_minor payable_minor calculated_minor charges_minor
+    net_minor payment_method invoice_id_evidence gross_evidence is_bill error doubts mismatch wrong_buyer
+    payment_notice problem unknown_supplier likely_supplier contradicting_supplier contradicted_currency
+    values_digest is_touched is_rejected rejected_at_arrival released_values released_holds values_are_released""",
 )
-
-CANONICAL_LINES = Table(
+CANONICAL_LINES = _table(
     "canonical_lines",
     "One row per line of each invoice or credit note that could be read, copies included.",
-    ("entry", "line"),
-    (
-        ENTRY,
-        *INVOICE_LINES.pick("line", "amount_minor", "net_minor"),
-        *LINE_COLUMNS[:4],
-        Column("named_po_id", TEXT, "The order that the line itself names, as printed"),
-        Column("named_po_line", TEXT, "The order line that it says it bills"),
-        Column("code_key", INTEGER, "Digest of the buyer's item code, or else the supplier's, without punctuation"),
-        Column("description_key", INTEGER, "Digest of the description, without case and punctuation"),
-    ),
+    "entry line",
+    """entry line amount_minor net_minor item_code description quantity unit_price
+    named_po_id named_po_line code_key description_key""",
 )
-
-DUPLICATE_CHECK = Table(
+DUPLICATE_CHECK = _table(
     "duplicate_check",
     "One row per bill, whether a document, a frozen export or a row of the register: its place among its twins.",
-    ("entry",),
-    (
-        Column("entry", INTEGER, "As in canonical_invoices; negative for an export or a row of the register"),
-        Column("source", TEXT, "document, export or register"),
-        DOCUMENT_ID,
-        PART,
-        Column("bill", INTEGER, "Digest of party and number, which twins share"),
-        Column("cited_bill", INTEGER, "On a credit note, the known invoice that it corrects"),
-        Column("rank", INTEGER, "Lower is earlier: exported and posted bills come first"),
-        Column("is_credit", FLAG, "Whether it is a credit note"),
-        Column("is_posted", FLAG, "Whether the register has this document"),
-        Column("is_copy", FLAG, "Whether an earlier twin is not rejected"),
-        *RECONCILIATION.pick("duplicate_of", "batch"),
-        Column("export_entry", INTEGER, "On an exported document, the entry of its frozen values"),
-        Column("borne_by", INTEGER, "On a row of the register, the entry of its own document or export"),
-        Column("po_ids", TEXTS, "Its orders; a credit note that names none has those of the invoice that it cites"),
-        *CANONICAL_INVOICES.pick("gross_minor", "net_minor", "party", "po_required"),
-    ),
+    "entry",
+    """entry source document_id part bill cited_bill rank is_credit is_posted is_copy is_rejected duplicate_of
+    batch export_entry borne_by po_ids gross_minor net_minor party po_required""",
+)
+DUPLICATE_FINDINGS = _table(
+    "duplicate_findings", "One row per reason to hold an invoice that the check for duplicates found.", "", FINDING
 )
 
-FINDING_COLUMNS = (
-    ENTRY,
-    *HOLDS.pick("hold", "detail", "field", "line", "expected", "found"),
-    *HOLDS.pick("other_document_id", "other_part", "other_key", "po_id", "po_line"),
-    Column("expected_number", NUMBER, "What was expected, where it is money or a quantity"),
-    Column("found_number", NUMBER, "What was found, where it is money or a quantity"),
-    Column("places", INTEGER, "The fewest decimals with which to print those"),
-    Column("advice", TEXT, "What to do, beyond the hold's usual remedy"),
+# These two last only as long as their step.
+LINKS = _table(
+    "links",
+    "One row per bill and other bill that it is like.",
+    "",
+    "entry other_entry other_source likeness same_gross",
 )
-
-DUPLICATE_FINDINGS = Table(
-    "duplicate_findings",
-    "One row per reason to hold an invoice that the check for duplicates found.",
-    (),
-    (
-        *FINDING_COLUMNS,
-        Column("other_bill", INTEGER, "The bill that it looks like"),
-        Column("days_apart", INTEGER, "Days between their dates"),
-        Column("excused_by", TEXT, "What lifts it if it covers both: the order, or only the order with its receipts"),
-        Column("credits", INTEGERS, "The entries of the credit notes that lift it once they are all cleared"),
-    ),
+WORDED_FINDINGS = _table(
+    "worded_findings",
+    "One row per finding, in its words and beside what was released.",
+    "",
+    f"{FINDING} difference hold_digest was_released values_are_released",
 )

@@ -11,18 +11,21 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from datetime import date, timedelta
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from invoice_assets.matching.workspace import workspace
 from invoice_assets.model.document_tables import DOCUMENTS, EXTRACTED_INVOICES
 from invoice_assets.model.engine import spark_session
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.published_tables import RECONCILIATION
-from invoice_assets.model.record_tables import EXPORTS
+from invoice_assets.model.record_tables import DECISIONS, EXPORTS
 from invoice_assets.model.schema import NUMBER
 from invoice_assets.model.settings import Settings
 from invoice_assets.orchestration.assets import matching
@@ -149,22 +152,37 @@ def make_inputs(url, count, exported_share=0.0):
 def time_step(url, name):
     with spark_session() as spark:
         spark.range(1).collect()
-        wall, cpu = time.perf_counter(), time.process_time()
-        store, asset = TableStore(url), getattr(matching, name)
+        timing = timed(spark, TableStore(url), [name])
+    return timing | {"peak_gb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, 2)}
+
+
+def time_corrections(url, count):
+    """The median, in a warm process, of the assets that follow a decision."""
+    store, timings = TableStore(url), []
+    last = store.find(DOCUMENTS).arrow()[-1:].to_pylist()[0] | {"first_page": 1, "last_page": 1}
+    for day in range(count + 1):
+        corrections = json.dumps({"due_date": str(date(2027, 1, 1) + timedelta(day))})
+        store.commit(store.draft(DECISIONS, DECISIONS.from_rows([last | {"corrections": corrections}])))
+        with spark_session() as spark:
+            timings.append(timed(spark, store, STEPS[STEPS.index("invoice_details") :]))
+    return {name: median(each[name] for each in timings[1:]) for name in timings[0]}
+
+
+def timed(spark, store, names):
+    wall, cpu = time.perf_counter(), time.process_time()
+    for asset in (getattr(matching, name) for name in names):
         tables = {name: store.find(TABLES[name]) for name in asset.upstream}
-        for stored in apply_rules(asset, tables, spark, store, Settings()).values():
-            store.commit(stored)
-        return {
-            "seconds": round(time.perf_counter() - wall, 2),
-            "cpu_seconds": round(time.process_time() - cpu, 2),
-            "peak_gb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, 2),
-        }
+        with workspace(spark, store) as work:
+            for stored in apply_rules(asset, tables, work, Settings()).values():
+                store.commit(stored)
+    return {"seconds": round(time.perf_counter() - wall, 2), "cpu_seconds": round(time.process_time() - cpu, 2)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", type=int, nargs="*", default=[100_000, 1_000_000], help="invoices in each trial")
     parser.add_argument("--exported", type=float, default=0, help="share of the history that is exported and posted")
+    parser.add_argument("--corrections", type=int, default=0, help="how many corrections to time afterwards")
     arguments = parser.parse_args()
     for count in arguments.counts:
         with tempfile.TemporaryDirectory() as folder:
@@ -172,6 +190,8 @@ def main():
             with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
                 expected = pool.submit(make_inputs, url, count, arguments.exported).result()
                 timings = {name: pool.submit(time_step, url, name).result() for name in STEPS}
+                if arguments.corrections:
+                    timings["correction"] = pool.submit(time_corrections, url, arguments.corrections).result()
             found = Counter(TableStore(url).find(RECONCILIATION).arrow()["status"].to_pylist())
         print(json.dumps({"invoices": count, **timings, "statuses": found}))
         if found != Counter(expected):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 import tempfile
 from collections import defaultdict
 from datetime import date
@@ -10,10 +11,13 @@ from decimal import Decimal
 from pathlib import Path
 from types import SimpleNamespace
 
+import pyarrow.parquet as pq
+
 from invoice_assets.matching.workspace import workspace
 from invoice_assets.model import document_tables, input_tables, record_tables
 from invoice_assets.model.invoice import Invoice, InvoiceLine
 from invoice_assets.model.invoice_rows import invoice_to_row
+from invoice_assets.model.matching_columns import WORKING_COLUMNS
 from invoice_assets.model.settings import Settings
 from invoice_assets.model.signs import AMOUNT_FIELDS
 from invoice_assets.orchestration.assets import matching
@@ -139,18 +143,27 @@ class Books:
                     rows = random.Random(shuffled_by).sample(rows, len(rows))
                 is_absent = name in EVERY_TABLE - self.present
                 tables[name] = store.draft(table, None if is_absent else table.from_rows(rows))
-            for asset in matching.ASSETS:
-                tables |= apply_rules(asset, tables, spark, store, self.settings)
+            with workspace(spark, store) as work:
+                for asset in matching.ASSETS:
+                    tables |= apply_rules(asset, tables, work, self.settings)
+                assert undeclared_columns(Path(folder)) == []
             return Report({name: tables[name].arrow() for name in Report.TABLES})
 
 
-def apply_rules(asset, tables, spark, store, settings):
+def apply_rules(asset, tables, work, settings):
     """One asset of matching on stored tables, without a company or the cost of a Dagster run."""
-    with workspace(spark, store) as work:
-        given = {name: tables[name].opened(kind, lambda: spark) for name, kind in asset.upstream.items()}
-        made = asset.compute(SimpleNamespace(workspace=work, settings=settings), **given)
-        made = made if isinstance(made, list) else [work.write(asset.tables[0], made)]
+    given = {name: tables[name].opened(kind, lambda: work.spark) for name, kind in asset.upstream.items()}
+    made = asset.compute(SimpleNamespace(workspace=work, settings=settings), **given)
+    made = made if isinstance(made, list) else [work.write(asset.tables[0], made)]
     return {stored.table.name: stored for stored in made}
+
+
+def undeclared_columns(folder):
+    """Those of the kept frames that model/matching_columns.py lacks."""
+    names = {name for file in folder.glob("work/*/*.parquet") for name in pq.read_schema(file).names}
+    return sorted(
+        name for name in names if {name, re.sub("^(other|a|b|listed)_", "", name)}.isdisjoint(WORKING_COLUMNS)
+    )
 
 
 class Report:

@@ -92,3 +92,29 @@ def test_every_earlier_version_counts_however_it_is_linked(case):
     case.reject("F5")
     yield
     case.expect(E300=POSSIBLE, F60=CLEAR, F700=POSSIBLE)
+
+
+@scenario
+def test_a_person_may_say_that_a_distant_version_is_another_bill(case):
+    case.invoice("first", gross=1, invoice_id="G1")
+    case.invoice("second", gross=2, invoice_id="G20", cited_invoice_id="G1", replacement_notice="Replaces", day=1)
+    case.invoice("third", gross=3, invoice_id="G300", cited_invoice_id="G20", replacement_notice="Replaces", day=2)
+    case.reject("second")
+    yield
+    case.decide("third", distinct_from=[case.hold("third", POSSIBLE)["other_key"]])
+    yield
+    case.expect(third=CLEAR)
+
+
+@scenario
+def test_a_held_credit_note_cancels_nothing_whatever_its_sign_or_its_rivals(case):
+    for name, gross in (("H11", 100), ("J42", 200)):
+        case.invoice(name, gross=gross, invoice_id=name)
+        case.invoice(f"after_{name}", gross=gross - 9, cited_invoice_id=name, day=5)
+    case.invoice("too_much", gross=-130, cited_invoice_id="H11")
+    case.invoice("positive", gross=30, cited_invoice_id="H11", document_type="credit_note")
+    case.invoice("citing", gross=-200, cited_invoice_id="J42", wrong_buyer="Another Ltd", day=1)
+    case.invoice("uncited", gross=-200, day=40)
+    yield
+    case.expect(too_much=CLEAR, positive="needs_review", after_H11=POSSIBLE)
+    case.expect(uncited=CLEAR, citing="wrong_buyer", after_J42=POSSIBLE)

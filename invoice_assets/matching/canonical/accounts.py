@@ -6,45 +6,33 @@ from functools import lru_cache
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from invoice_assets.matching.expressions import columns, named, stack
-from invoice_assets.matching.findings import finding
-from invoice_assets.matching.verdicts import VALUES_ARE_RELEASED
+from invoice_assets.matching.expressions import derive, pick, stack
+from invoice_assets.matching.findings import findings, rule
 from invoice_assets.values.accounts import is_same_account
 
-COMPARED = "entry BIGINT, known_from STRING, known ARRAY<STRING>, bank_accounts ARRAY<STRING>"
-HAS_LIST = "coalesce(size(listed_accounts) > 0, false)"
+COMPARED = "entry BIGINT, bank_accounts ARRAY<STRING>, known_accounts ARRAY<STRING>, other_document_id STRING"
+ACCOUNT_CHANGED = rule(
+    "bank_account_changed",
+    "size(bank_accounts) > 0",
+    detail="""coalesce('The page gives a bank account that is not on ' || other_document_id,
+        'The page gives a bank account that the supplier list does not have')""",
+    field="'bank_accounts'",
+    expected="array_join(known_accounts, ', ')",
+    found="array_join(bank_accounts, ', ')",
+)
 
 
-def account_findings(invoices: DataFrame, check: DataFrame) -> DataFrame:
+def account_findings(invoices: DataFrame, check: DataFrame) -> list[DataFrame]:
     paid = invoices.where("is_bill AND size(bank_accounts) > 0")
-    listed = paid.where(HAS_LIST).select("entry", "bank_accounts", *named(known="listed_accounts"))
-    changed = (
-        stack(_beside_earlier(paid.where(f"NOT {HAS_LIST}"), check), listed)
-        .where("size(array_except(bank_accounts, known)) > 0")
-        .select("entry", "known_from", "known", "bank_accounts")
+    if paid.isEmpty():
+        return []
+    listed = pick(paid.where("size(listed_ibans) > 0"), "entry bank_accounts", known_accounts="listed_ibans")
+    unknown = (
+        stack(_beside_earlier(paid.where("(size(listed_ibans) > 0) IS NOT TRUE"), check), listed)
+        .where("size(array_except(bank_accounts, known_accounts)) > 0")
         .mapInArrow(_unknown_only, COMPARED)
-        .where("size(bank_accounts) > 0")
     )
-    return stack(
-        finding(
-            changed,
-            "bank_account_changed",
-            detail="""coalesce('The page gives a bank account that is not on ' || known_from,
-                'The page gives a bank account that the supplier list does not have')""",
-            field="'bank_accounts'",
-            expected="array_join(known, ', ')",
-            found="array_join(bank_accounts, ', ')",
-        ),
-        finding(
-            invoices.where(
-                f"is_bill AND payee IS NOT NULL AND NOT ({HAS_LIST} AND coalesce(size(bank_accounts), 0) > 0)"
-            ),
-            "bank_account_changed",
-            "It is to be paid to {found}, not to the seller, and no account for that is in the supplier list",
-            field="'payee'",
-            found="payee",
-        ),
-    )
+    return [findings(unknown, ACCOUNT_CHANGED)]
 
 
 def _beside_earlier(paid: DataFrame, check: DataFrame) -> DataFrame:
@@ -52,43 +40,28 @@ def _beside_earlier(paid: DataFrame, check: DataFrame) -> DataFrame:
 
     Before there is one, it is the first to be so afterwards or, failing that, the supplier's first invoice.
     """
-    sent = (
-        paid.join(check.select("entry", "batch", "is_credit"), "entry")
-        .where("batch IS NOT NULL OR NOT is_rejected")
-        .select(
-            *("entry", "document_id", "bank_accounts", "is_credit"),
-            *named(is_vouched=f"NOT is_credit AND (batch IS NOT NULL OR {VALUES_ARE_RELEASED})"),
-            *named(identity="explode(identities)"),
-        )
-    )
-    last_vouched = """max(CASE WHEN is_vouched THEN entry END)
-        OVER (PARTITION BY identity ORDER BY entry ROWS UNBOUNDED PRECEDING)"""
-    before = "lag(last_vouched) OVER (PARTITION BY identity ORDER BY entry)"
-    varied = (
-        sent.groupBy("identity")
-        .agg(
-            *named(
-                is_varied="min(array_join(bank_accounts, ',')) <> max(array_join(bank_accounts, ','))",
-                first="coalesce(min(CASE WHEN is_vouched THEN entry END), min(CASE WHEN NOT is_credit THEN entry END))",
-            )
-        )
-        .where("is_varied")
-    )
-    earlier = paid.select(*named(earlier="entry", known_from="document_id", known="bank_accounts"))
+    vouched = "CASE WHEN NOT is_credit AND (batch IS NOT NULL OR values_are_released) THEN entry END"
+    whole = "OVER (PARTITION BY identity)"
+    earlier = pick(paid, other_entry="entry", known_accounts="bank_accounts", other_document_id="document_id")
     return (
-        varied.join(sent, "identity")
-        .withColumns(columns(last_vouched=last_vouched))
-        .withColumns(columns(earlier=f"coalesce({before}, first)"))
-        .join(earlier, "earlier")
-        .select("entry", "bank_accounts", "known", "known_from")
+        pick(paid, "entry bank_accounts values_are_released", identity="explode(identities)")
+        .join(check.where("NOT is_rejected").select("entry", "batch", "is_credit"), "entry")
+        .transform(
+            derive,
+            so_far=f"max({vouched}) OVER (PARTITION BY identity ORDER BY entry ROWS UNBOUNDED PRECEDING)",
+            other_entry=f"""coalesce(lag(so_far) OVER (PARTITION BY identity ORDER BY entry),
+                min({vouched}) {whole}, min(CASE WHEN NOT is_credit THEN entry END) {whole})""",
+        )
+        .join(earlier, "other_entry")
+        .select("entry", "bank_accounts", "known_accounts", "other_document_id")
     )
 
 
 def _unknown_only(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        pairs = zip(batch["bank_accounts"].to_pylist(), batch["known"].to_pylist(), strict=True)
+        pairs = zip(batch["bank_accounts"].to_pylist(), batch["known_accounts"].to_pylist(), strict=True)
         unknown = [[account for account in printed if not _is_among(account, *known)] for printed, known in pairs]
-        yield batch.set_column(3, "bank_accounts", pa.array(unknown, batch["bank_accounts"].type))
+        yield batch.set_column(1, "bank_accounts", pa.array(unknown, batch["bank_accounts"].type))
 
 
 @lru_cache(maxsize=100_000)

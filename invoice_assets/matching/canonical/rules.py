@@ -1,101 +1,82 @@
 """The holds that need nothing but the invoice and the supplier list."""
 
+from dataclasses import replace
+
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
-from invoice_assets.matching.expressions import named, stack
-from invoice_assets.matching.findings import finding, in_money
+from invoice_assets.matching.expressions import pick
+from invoice_assets.matching.findings import Rule, bad_row, findings, in_money, rule
 
-# Values that no invoice clears without, whether or not the reader doubts them: field, condition, what is wrong.
-ESSENTIALS = (
-    ("supplier_name", "party IS NULL", "No supplier was found"),
-    ("currency", "currency IS NULL", "The currency is not settled"),
-    ("gross", "gross_minor = 0", "The total is zero"),
-    ("document_type", "document_type IS NULL", "It is not known to be an invoice"),
-    ("gross", "document_type = 'credit_note' AND gross_minor > 0", "A credit note has a positive total"),
-    ("invoice_date", "datediff(invoice_date, arrived_on) >= 365", "It is dated a year or more ahead"),
-    ("due_date", "datediff(due_date, arrived_on) >= 5 * 365", "It is due five years or more ahead"),
+
+def essential(field: str, when: str, reason: str) -> Rule:
+    """A value that no invoice clears without. Where the reader doubts that field, its words take the place of ours."""
+    when = f"{when} AND array_contains(doubts.field, '{field}') IS NOT TRUE"
+    return rule("needs_review", when, reason, field=f"'{field}'", found=f"'{reason}'")
+
+
+OF_DOCUMENTS = (
+    rule("extraction_error", "error IS NOT NULL", detail="error"),
+    rule(
+        "not_an_invoice",
+        "document_type = 'other'",
+        "The page is neither an invoice nor a credit note",
+        field="'document_type'",
+    ),
+)
+OF_BILLS = (
+    essential("supplier_name", "party IS NULL", "No supplier was found"),
+    essential("currency", "currency IS NULL", "The currency is not settled"),
+    essential("gross", "gross_minor = 0", "The total is zero"),
+    essential("document_type", "document_type IS NULL", "It is not known to be an invoice"),
+    essential("gross", "document_type = 'credit_note' AND gross_minor > 0", "A credit note has a positive total"),
+    essential("invoice_date", "datediff(invoice_date, arrived_on) >= 365", "It is dated a year or more ahead"),
+    essential("due_date", "datediff(due_date, arrived_on) >= 5 * 365", "It is due five years or more ahead"),
+    bad_row(),
+    rule(
+        "total_mismatch",
+        "mismatch IS NOT NULL",
+        detail="mismatch",
+        field="'gross'",
+        **in_money("calculated_minor", "gross_minor"),
+    ),
+    rule("wrong_buyer", "wrong_buyer IS NOT NULL", "The page bills {found}", found="wrong_buyer"),
+    rule("already_paid", "payment_notice IS NOT NULL", "The page says: {found}", found="payment_notice"),
+    rule(
+        "unknown_supplier",
+        "unknown_supplier IS NOT NULL",
+        "No entry of the supplier list is clearly this one: {found}",
+        field="'supplier_name'",
+        found="nullif(unknown_supplier, '')",
+        advice="'The nearest entry is ' || likely_supplier || '.'",
+    ),
+    rule(
+        "supplier_mismatch",
+        "contradicting_supplier IS NOT NULL",
+        "Intake gives {expected}, but the page is from {found}",
+        field="'supplier_name'",
+        expected="concat_ws(' ', supplier_id, supplier_name)",
+        found="contradicting_supplier",
+    ),
+    rule(
+        "bank_account_changed",
+        "payee IS NOT NULL AND (size(listed_ibans) > 0 AND size(bank_accounts) > 0) IS NOT TRUE",
+        "It is to be paid to {found}, not to the seller, and no account for that is in the supplier list",
+        field="'payee'",
+        found="payee",
+    ),
+    rule(
+        "currency_mismatch",
+        "contradicted_currency IS NOT NULL",
+        "Intake gives {expected}, but the page shows {found}",
+        field="'currency'",
+        expected="contradicted_currency",
+        found="coalesce(currency, 'the sign of another currency')",
+    ),
 )
 
 
-def invoice_findings(invoices: DataFrame) -> DataFrame:
-    bills = invoices.where("is_bill")
-    return stack(
-        finding(invoices.where("error IS NOT NULL"), "extraction_error", detail="error"),
-        finding(
-            invoices.where("document_type = 'other'"),
-            "not_an_invoice",
-            "The page is neither an invoice nor a credit note",
-            field="'document_type'",
-        ),
-        _doubts(bills),
-        bad_row(bills.where("problem IS NOT NULL")),
-        finding(
-            bills.where("mismatch IS NOT NULL"),
-            "total_mismatch",
-            detail="mismatch",
-            field="'gross'",
-            **in_money("calculated_minor", "gross_minor"),
-        ),
-        finding(bills.where("wrong_buyer IS NOT NULL"), "wrong_buyer", "The page bills {found}", found="wrong_buyer"),
-        finding(
-            bills.where("payment_notice IS NOT NULL"), "already_paid", "The page says: {found}", found="payment_notice"
-        ),
-        *_supplier_findings(bills),
-        finding(
-            bills.where("contradicted_currency IS NOT NULL"),
-            "currency_mismatch",
-            "Intake gives {expected}, but the page shows {found}",
-            field="'currency'",
-            expected="contradicted_currency",
-            found="coalesce(currency, 'the sign of another currency')",
-        ),
-    )
-
-
-def bad_row(rows: DataFrame) -> DataFrame:
-    return finding(
-        rows,
-        "needs_review",
-        "It depends on a bad row: {found}",
-        found="problem",
-        advice="'Put the row right and run again.'",
-    )
-
-
-def _doubts(bills: DataFrame) -> DataFrame:
-    """The reader's own words take the place of ours where it doubts the same field."""
-    lacking = ", ".join(
-        f"""CASE WHEN {condition} AND NOT coalesce(array_contains(doubts.field, '{field}'), false)
-            THEN named_struct('field', '{field}', 'reason', '{reason}') END"""
-        for field, condition, reason in ESSENTIALS
-    )
-    is_lacking = " OR ".join(f"({condition})" for _, condition, _ in ESSENTIALS)
-    doubts = stack(
-        bills.select("entry", F.explode("doubts").alias("doubt")).select("entry", "doubt.field", "doubt.reason"),
-        bills.where(is_lacking)
-        .select("entry", *named(doubt=f"explode(array_compact(array({lacking})))"))
-        .select("entry", "doubt.field", "doubt.reason"),
-    )
-    return finding(doubts, "needs_review", detail="reason", field="field", found="reason")
-
-
-def _supplier_findings(bills: DataFrame) -> list[DataFrame]:
-    return [
-        finding(
-            bills.where("unknown_supplier IS NOT NULL"),
-            "unknown_supplier",
-            "No entry of the supplier list is clearly this one: {found}",
-            field="'supplier_name'",
-            found="nullif(unknown_supplier, '')",
-            advice="'The nearest entry is ' || likely_supplier || '.'",
-        ),
-        finding(
-            bills.where("contradicting_supplier IS NOT NULL"),
-            "supplier_mismatch",
-            "Intake gives {expected}, but the page is from {found}",
-            field="'supplier_name'",
-            expected="concat_ws(' ', supplier_id, supplier_name)",
-            found="contradicting_supplier",
-        ),
-    ]
+def invoice_findings(invoices: DataFrame) -> list[DataFrame]:
+    of_bills = (replace(each, when=f"is_bill AND {each.when}") for each in OF_BILLS)
+    doubts = pick(invoices.where("is_bill"), "entry", doubt="explode(doubts)")
+    doubted = rule("needs_review", "true", detail="doubt.reason", field="doubt.field", found="doubt.reason")
+    return [findings(invoices, *OF_DOCUMENTS, *of_bills), findings(doubts, doubted)]

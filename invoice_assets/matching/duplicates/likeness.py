@@ -3,133 +3,105 @@
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching import keys
-from invoice_assets.matching.canonical.suppliers import names_are_alike
-from invoice_assets.matching.expressions import columns, named, stack
+from invoice_assets.matching.duplicates.bills import with_is_distinct
+from invoice_assets.matching.expressions import derive, grouped, pick, prefixed, stack
 
 NEIGHBOURS = 10
 NUMBERING_RESTART_DAYS = 300
 # Among short numbers, 12 and 21 are simply two invoices.
 SHORTEST_NUMBER_WITH_A_SLIP = 4
 
-COMPARED = (
-    *("entry", "source", "key", "document_id", "sha256", "first_page", "last_page", "export_entry", "distinct_from"),
-    *("party", "identities", "supplier_id", "is_listed", "name_key", "tax_key", "accounts"),
-    *("is_credit", "number", "joined_number", "stem", "invoice_date", "currency", "gross_minor", "lines_digest"),
-    *(
-        "has_all_lines",
-        "order_keys",
-        "deliveries",
-        "sites",
-        "period_start",
-        "period_end",
-        "period_text",
-        "cited_number",
-    ),
-)
+BLOCKED = """entry party document_id sha256 first_page is_credit number joined_number stem currency gross_minor
+    lines_digest particulars"""
+COMPARED = f"""{BLOCKED} source key export_entry identities supplier_id is_listed name_key tax_key accounts invoice_date
+    has_all_lines order_keys deliveries sites period_start period_end period_text cited_number"""
 TAX_IDS_CONFLICT = keys.tax_ids_conflict("a_tax_key", "b_tax_key")
 # Lines that were not read whole show nothing, and a page and its XML often word the same lines differently.
-LINES_DIFFER = """a_lines_digest <> b_lines_digest AND coalesce(a_has_all_lines, true) AND b_has_all_lines
+LINES_DIFFER = """a_lines_digest <> b_lines_digest AND a_has_all_lines IS NOT FALSE AND b_has_all_lines
     AND (a_first_page > 0) = (b_first_page > 0)"""
-
-
-def _block(*values: str) -> str:
-    """Null, and so no block, where the last value is."""
-    return f"CASE WHEN {values[-1]} IS NOT NULL THEN xxhash64({', '.join(values)}) END"
-
-
-PARTICULARS = "coalesce(string(period_start), period_text, array_join(deliveries, ','))"
 SAME_TOTAL = ("identity", "currency", "gross_minor")
-# The narrower blocks of one total find a re-sent invoice that is too far in date to be a neighbour.
+# A bill is in no block whose last value it lacks. The narrower blocks of one total find a re-sent invoice that is too
+# far in date to be a neighbour.
 BLOCKS = (
-    _block("identity", "is_credit", "number"),
-    f"CASE WHEN joined_number <> number THEN {_block('identity', 'is_credit', 'joined_number')} END",
-    _block(*SAME_TOTAL),
-    _block(*SAME_TOTAL, "lines_digest"),
-    _block(*SAME_TOTAL, "stem"),
-    _block(*SAME_TOTAL, f"nullif({PARTICULARS}, '')"),
-    _block("currency", "gross_minor", "number"),
-    _block("first_page", "sha256"),
-    _block("first_page", "document_id"),
+    ("identity", "is_credit", "number"),
+    ("identity", "is_credit", "nullif(joined_number, number)"),
+    SAME_TOTAL,
+    *((*SAME_TOTAL, narrower) for narrower in ("lines_digest", "stem", "particulars")),
+    ("currency", "gross_minor", "number"),
+    ("first_page", "sha256"),
+    ("first_page", "document_id"),
 )
 
 
-def block_members(bills: DataFrame) -> DataFrame:
-    """A row for each bill and each block that it shares, with the block's size.
-
-    An exported document that still reads as it was frozen is left to its export to stand for.
-    """
-    values = f"""xxhash64(coalesce(export_entry, entry), bill, series, joined_number, invoice_date, lines_digest,
-        nullif({PARTICULARS}, ''))"""
-    frozen = bills.where("source = 'export'").select(*named(stated=values))
-    members = (
-        bills.withColumns(columns(stated=f"CASE WHEN export_entry IS NOT NULL THEN {values} END"))
-        .join(frozen, "stated", "anti")
-        .withColumns(columns(identity="explode_outer(identities)"))
-        .select("entry", *named(block=f"explode(array({', '.join(BLOCKS)}))"))
-        .where("block IS NOT NULL")
-    )
-    shared = members.groupBy("block").agg(*named(size="count(1)", is_shared="min(entry) < max(entry)"))
-    return shared.where("is_shared").join(members, "block").select("block", "size", "entry")
+def shared_blocks(bills: DataFrame) -> DataFrame:
+    blocks = grouped(_members(bills), "block", block_size="count(1)", a_entry="min(entry)", b_entry="max(entry)")
+    return blocks.where("a_entry < b_entry")
 
 
-def candidate_pairs(bills: DataFrame, members: DataFrame) -> DataFrame:
-    """In a large block each bill meets its neighbours by date, and the earliest bill of each kind."""
-    small = members.where(f"size <= {NEIGHBOURS}").select("block", "entry")
+def candidate_pairs(bills: DataFrame, blocks: DataFrame) -> DataFrame:
+    """Each bill meets its neighbours by date in each of its blocks, and the earliest bill of each kind."""
     by_date = "OVER (PARTITION BY block ORDER BY is_rejected, invoice_date, number, entry)"
     earliest = "min(CASE WHEN {} THEN entry END) OVER (PARTITION BY block)".format
-    others = {f"neighbour_{step}": f"lag(entry, {step}) {by_date}" for step in range(1, NEIGHBOURS + 1)} | {
-        "original": earliest("source <> 'register' AND NOT is_rejected"),
-        "posted": earliest("source = 'register'"),
-        "rejected": earliest("is_rejected"),
-    }
+    kinds = ("source <> 'register' AND NOT is_rejected", "source = 'register'", "is_rejected")
+    others = [*(f"lag(entry, {step}) {by_date}" for step in range(1, NEIGHBOURS + 1)), *map(earliest, kinds)]
     neighbours = (
-        members.where(f"size > {NEIGHBOURS}")
+        pick(blocks.where("block_size > 2"), "block")
+        .join(_members(bills, "source is_rejected invoice_date"), "block")
         .distinct()
-        .join(bills.select("entry", "source", "is_rejected", "invoice_date", "number"), "entry")
-        .withColumns(columns(**others))
-        .select("entry", *named(other=f"explode(array({', '.join(others)}))"))
+        .transform(pick, "entry", others=f"array({', '.join(others)})")
+        .transform(pick, "entry", other_entry="explode(others)")
+        .where("entry <> other_entry")
+        .transform(pick, a_entry="least(entry, other_entry)", b_entry="greatest(entry, other_entry)")
     )
+    # Most blocks are of two, and windows are slow on so many.
+    return stack(pick(blocks.where("block_size = 2"), "a_entry b_entry"), neighbours).distinct()
+
+
+def likeness_links(bills: DataFrame, pairs: DataFrame, decisions: DataFrame) -> DataFrame:
+    """The pairs that are twins or look alike, both ways round, with the `likeness` that they show."""
     return (
-        stack(small.join(small.withColumnRenamed("entry", "other"), "block").drop("block"), neighbours)
-        .where("entry <> other")
-        .select(*named(a_entry="least(entry, other)", b_entry="greatest(entry, other)"))
-        .distinct()
+        pairs.join(prefixed(bills, "a", COMPARED), "a_entry")
+        .join(prefixed(bills, "b", COMPARED), "b_entry")
+        .where("NOT (a_entry <=> b_export_entry) AND (b_source = 'document' OR a_source <> b_source)")
+        .transform(with_is_distinct, decisions, "a_key", "b_key")
+        .transform(derive, days_apart="abs(datediff(a_invoice_date, b_invoice_date))", **_agreements())
+        .transform(pick, "a_entry b_entry a_source b_source a_gross_minor b_gross_minor", likeness=_likeness())
+        # Not a filter, into which Sail would copy the whole expression.
+        .transform(derive, is_a="explode(CASE WHEN likeness IS NOT NULL THEN array(true, false) END)")
+        .transform(
+            pick,
+            "likeness",
+            entry="if(is_a, a_entry, b_entry)",
+            other_entry="if(is_a, b_entry, a_entry)",
+            other_source="if(is_a, b_source, a_source)",
+            same_gross="a_gross_minor = b_gross_minor",
+        )
     )
 
 
-def likenesses(bills: DataFrame, pairs: DataFrame) -> DataFrame:
-    """The pairs that are twins or look alike, each once, with the `likeness` that they show."""
-    a, b = (bills.select(*named(**{f"{side}_{name}": name for name in COMPARED})) for side in "ab")
-    return (
-        pairs.join(a, "a_entry")
-        .join(b, "b_entry")
-        .where("a_entry <> coalesce(b_export_entry, 0) AND (b_source = 'document' OR a_source <> b_source)")
-        .withColumns(columns(days_apart="abs(datediff(a_invoice_date, b_invoice_date))", **_agreements()))
-        .withColumns(columns(likeness=_likeness()))
-        .where("likeness IS NOT NULL")
-        .select("a_entry", "b_entry", "likeness")
-    )
-
-
-def both_ways(pairs: DataFrame) -> DataFrame:
-    return stack(
-        pairs.select("likeness", *named(entry="a_entry", other_entry="b_entry")),
-        pairs.select("likeness", *named(entry="b_entry", other_entry="a_entry")),
-    )
+def _members(bills: DataFrame, shown: str = "") -> DataFrame:
+    """An exported document that still reads as it was frozen is left to its export to stand for."""
+    blocks = [
+        f"CASE WHEN {values[-1]} IS NOT NULL AND {'identity <=> party' if 'identity' not in values else 'true'} "
+        f"THEN xxhash64({', '.join(values)}) END"
+        for values in BLOCKS
+    ]
+    bills = pick(bills.where("is_frozen IS NOT TRUE"), BLOCKED, shown, identity="explode_outer(identities)")
+    return pick(bills, "entry number", shown, block=f"explode(array_compact(array({', '.join(blocks)})))")
 
 
 def _likeness() -> str:
     """The first that applies. An export or a row of the register is always side `a`, as its entry is negative."""
-    is_recent = f"(same_total OR coalesce(days_apart <= {NUMBERING_RESTART_DAYS}, true))"
+    is_recent = f"(same_total OR (days_apart > {NUMBERING_RESTART_DAYS}) IS NOT TRUE)"
     return f"""CASE
         WHEN a_sha256 = b_sha256 AND a_first_page = b_first_page AND a_document_id <> b_document_id THEN 'bytes'
-        WHEN array_contains(a_distinct_from, b_key) OR array_contains(b_distinct_from, a_key) THEN NULL
+        WHEN is_distinct THEN NULL
         WHEN same_supplier AND same_number AND {is_recent} THEN 'number'
         WHEN b_source <> 'document' THEN NULL
         WHEN a_document_id = b_document_id AND a_source = 'export' AND a_sha256 <> b_sha256 THEN 'document'
         WHEN may_be_same_supplier AND same_number AND {is_recent} THEN 'supplier'
         WHEN NOT same_total THEN NULL
-        WHEN same_number AND NOT coalesce({_suppliers_differ()}, false) THEN 'supplier'
+        WHEN same_number AND ({_suppliers_differ()}) IS NOT TRUE THEN 'supplier'
         WHEN NOT (same_supplier OR may_be_same_supplier) THEN NULL
         WHEN days_apart = 0 AND {_lacks_prefix()} THEN 'slip'
         WHEN {_particulars_differ()} THEN NULL
@@ -145,35 +117,37 @@ def _likeness() -> str:
 
 
 def _agreements() -> dict[str, str]:
-    shares_key = f"arrays_overlap(a_identities, b_identities) AND NOT coalesce({TAX_IDS_CONFLICT}, false)"
+    shares_key = f"arrays_overlap(a_identities, b_identities) AND {TAX_IDS_CONFLICT} IS NOT TRUE"
     tests = {
         "same_supplier": f"""a_party = b_party
             OR ({shares_key} AND (a_source <> 'document' OR a_supplier_id = b_supplier_id))""",
-        "may_be_same_supplier": f"{shares_key} AND coalesce(a_supplier_id = b_supplier_id, true)",
+        "may_be_same_supplier": f"{shares_key} AND (a_supplier_id = b_supplier_id) IS NOT FALSE",
         "same_number": """a_is_credit = b_is_credit AND (a_number = b_number OR a_joined_number = b_joined_number
             OR a_number = b_joined_number OR a_joined_number = b_number)""",
-        "same_total": "a_gross_minor = b_gross_minor AND coalesce(a_currency = b_currency, true)",
+        "same_total": "a_gross_minor = b_gross_minor AND (a_currency = b_currency) IS NOT FALSE",
     }
     # One month may be billed from the 1st to the 1st, so periods are one only if they share most of the shorter.
     shared = "datediff(least(a_period_end, b_period_end), greatest(a_period_start, b_period_start)) + 1"
     shorter = "least(datediff(a_period_end, a_period_start), datediff(b_period_end, b_period_start)) + 1"
     same_period = f"""CASE WHEN a_period_start IS NULL OR b_period_start IS NULL THEN a_period_text = b_period_text
         ELSE 2 * ({shared}) > {shorter} END"""
-    return {name: f"coalesce({test}, false)" for name, test in tests.items()} | {"same_period": same_period}
+    return {name: f"({test}) IS TRUE" for name, test in tests.items()} | {"same_period": same_period}
 
 
 def _suppliers_differ() -> str:
     """Without tax IDs, two records differ unless alike names or the same lines suggest a supplier entered twice."""
     both_are_records = """(a_is_listed AND b_is_listed)
         OR (NOT a_is_listed AND NOT b_is_listed AND a_supplier_id <> b_supplier_id AND a_source <> 'export')"""
-    are_alike = f"(a_is_listed AND {names_are_alike('a_name_key', 'b_name_key')}) OR a_lines_digest = b_lines_digest"
+    are_alike = (
+        f"(a_is_listed AND {keys.names_are_alike('a_name_key', 'b_name_key')}) OR a_lines_digest = b_lines_digest"
+    )
     is_misread = (
         "a_name_key = b_name_key AND levenshtein(a_tax_key, b_tax_key) <= 2 AND NOT (a_is_listed AND b_is_listed)"
     )
-    return f"""NOT coalesce(({is_misread}) OR arrays_overlap(a_accounts, b_accounts), false)
+    return f"""(({is_misread}) OR arrays_overlap(a_accounts, b_accounts)) IS NOT TRUE
         AND CASE WHEN a_tax_key = b_tax_key THEN false WHEN {TAX_IDS_CONFLICT} THEN true
-            WHEN a_tax_key <> b_tax_key THEN NOT coalesce({names_are_alike("a_name_key", "b_name_key")}, false)
-            ELSE ({both_are_records}) AND NOT coalesce({are_alike}, false) END"""
+            WHEN a_tax_key <> b_tax_key THEN {keys.names_are_alike("a_name_key", "b_name_key")} IS NOT TRUE
+            ELSE ({both_are_records}) AND ({are_alike}) IS NOT TRUE END"""
 
 
 def _particulars_differ() -> str:
@@ -212,7 +186,7 @@ def _has_slip() -> str:
     letters = "translate({}, '0123456789', '')".format
     characters = "array_sort(split({}, ''))".format
     is_misread = f"{unpadded(as_digits(a))} = {unpadded(as_digits(b))} AND {letters(a)} <> {letters(b)}"
-    is_unlike = "coalesce(days_apart > 0 OR a_lines_digest <> b_lines_digest, false)"
+    is_unlike = "((days_apart > 0 OR a_lines_digest <> b_lines_digest) IS TRUE)"
     is_swapped = f"""levenshtein({a}, {b}) = 2 AND {characters(a)} = {characters(b)}
         AND NOT ({is_unlike} AND left({a}, length({a}) - 2) = left({b}, length({b}) - 2))"""
     is_mistyped = f"""levenshtein({a}, {b}) = 1 AND (length({a}) <> length({b})

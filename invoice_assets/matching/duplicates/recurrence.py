@@ -2,7 +2,7 @@
 
 from pyspark.sql import DataFrame
 
-from invoice_assets.matching.expressions import columns, named
+from invoice_assets.matching.expressions import derive, pick
 
 SHORTEST_BEAT_DAYS = 6
 SHORTEST_MONTH_DAYS = 28
@@ -10,13 +10,13 @@ SHORTEST_MONTH_DAYS = 28
 DRIFT_DAYS = 4
 
 # Three bills show a beat. Two are enough only on the same day of different months, with numbers that are not alike.
-RECURS = f"""coalesce(
+RECURS = f"""(
     (beat IS NOT NULL
         AND abs(datediff(invoice_date, other_invoice_date)) >= greatest(beat - {DRIFT_DAYS}, {SHORTEST_BEAT_DAYS}))
     OR (likeness IN ('lines', 'delivery') AND invoice_date <> other_invoice_date AND (
         day(invoice_date) = day(other_invoice_date)
         OR (invoice_date = last_day(invoice_date) AND other_invoice_date = last_day(other_invoice_date))
-    )), false)"""
+    )))"""
 
 
 def with_beat(suspects: DataFrame, bills: DataFrame) -> DataFrame:
@@ -27,15 +27,16 @@ def with_beat(suspects: DataFrame, bills: DataFrame) -> DataFrame:
         .join(suspects.select("series"), "series", "semi")
         .select("series", "invoice_date")
         .distinct()
-        .withColumns(columns(gap=f"datediff(invoice_date, lag(invoice_date) {by_date})"))
-        .withColumns(
-            columns(
-                gap_before=f"lag(gap) {by_date}", next_gap=f"lead(gap) {by_date}", last_gap=f"lead(gap, 2) {by_date}"
-            )
+        .transform(
+            derive,
+            gap=f"datediff(invoice_date, lag(invoice_date) {by_date})",
+            gap_before=f"lag(gap) {by_date}",
+            next_gap=f"lead(gap) {by_date}",
+            last_gap=f"lead(gap, 2) {by_date}",
         )
         .where(f"""CASE WHEN gap IS NULL THEN {_in_step("next_gap", "last_gap")}
             ELSE {_in_step("gap", "coalesce(gap_before, next_gap)")} END""")
-        .select("series", "invoice_date", *named(beat=f"least(coalesce(gap, next_gap), {SHORTEST_MONTH_DAYS})"))
+        .transform(pick, "series invoice_date", beat=f"least(coalesce(gap, next_gap), {SHORTEST_MONTH_DAYS})")
     )
     return suspects.join(beats, ["series", "invoice_date"], "left")
 

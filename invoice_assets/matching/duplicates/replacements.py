@@ -4,128 +4,87 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from invoice_assets.matching import keys
-from invoice_assets.matching.expressions import columns, named, stack
-from invoice_assets.matching.findings import finding
-from invoice_assets.matching.verdicts import DECIDED, IS_COVERED, VALUES_ARE_RELEASED
+from invoice_assets.matching.duplicates.bills import CITED_BILL, with_is_distinct
+from invoice_assets.matching.expressions import derive, grouped, pick
+from invoice_assets.model.engine import ddl
 
-FOLLOWS_ANOTHER = """source = 'document' AND NOT is_credit
-    AND (cited_number IS NOT NULL OR replacement_notice IS NOT NULL)"""
+LINKS = pa.schema([("entry", pa.int64()), ("other_entry", pa.int64()), ("likeness", pa.string())])
 
 
-def replacement_links(bills: DataFrame) -> DataFrame:
+def replacement_links(bills: DataFrame, decisions: DataFrame) -> list[DataFrame]:
     """From each such invoice to the one that it cites and, where it replaces that one, back.
 
     One that names none may replace any whose number is its own without a suffix.
     """
 
-    def by_number(rows: DataFrame, numbers: str) -> DataFrame:
-        return (
-            rows.withColumns(columns(identity="explode(identities)"))
-            .withColumns(columns(wanted=f"explode(array({numbers}))"))
-            .where("wanted IS NOT NULL")
-            .withColumns(columns(handle=f"xxhash64(identity, {keys.without_prefix('wanted')})"))
-        )
+    def by_number(rows: DataFrame, numbers: str, **shown: str) -> DataFrame:
+        bare = f"transform(array_compact(array({numbers})), each -> {keys.without_prefix('each')})"
+        rows = pick(rows, identity="explode_outer(identities)", numbers=bare, **shown)
+        return pick(rows, "identity", *shown, number="explode_outer(numbers)")
 
+    invoices = bills.where("NOT is_credit")
+    later = invoices.where("source = 'document' AND (cited_number IS NOT NULL OR replacement_notice IS NOT NULL)")
+    if later.isEmpty():
+        return []
     cited = f"coalesce(cited_number, stem), coalesce({keys.joined_number_key('cited_invoice_id')}, number)"
-    later = by_number(bills.where(FOLLOWS_ANOTHER), cited).select(
-        "entry", "handle", "key", "distinct_from", "replacement_notice"
-    )
-    earlier = by_number(bills.where("NOT is_credit"), "number, nullif(joined_number, number)").select(
-        "handle", *named(other_entry="entry", other_key="key", other_distinct_from="distinct_from")
-    )
-    is_distinct = "array_contains(distinct_from, other_key) OR array_contains(other_distinct_from, key)"
-    pairs = (
-        later.join(earlier, "handle")
-        .where("entry <> other_entry")
-        .groupBy("entry", "other_entry")
-        .agg(
-            *named(is_replaced="count(replacement_notice) > 0", is_distinct=f"coalesce(bool_or({is_distinct}), false)")
+    later = by_number(later, cited, entry="entry", key="key", has_notice="replacement_notice IS NOT NULL")
+    earlier = by_number(invoices, "number, joined_number", other_entry="entry", other_key="key")
+    pairs = with_is_distinct(later.join(earlier, ["identity", "number"], "left"), decisions)
+    pairs = pick(pairs, "entry other_entry", replaces="has_notice AND is_distinct IS NULL")
+    return [pairs.repartition(1).mapInArrow(_links, ddl(from_arrow_schema(LINKS)))]
+
+
+def cancellations(bills: DataFrame, check: DataFrame) -> DataFrame:
+    """Each bill that credit notes cancel: those that cite it or, where none is cited, one for its total."""
+    counted = check.where("is_credit AND NOT (is_copy OR is_rejected) AND export_entry IS NULL AND borne_by IS NULL")
+    in_order = "row_number() OVER (PARTITION BY series{} ORDER BY {})".format
+    sums = (
+        pick(counted, "entry", pending="CASE WHEN source = 'document' AND NOT is_posted THEN entry END")
+        .join(pick(bills, "entry party currency gross_minor cited_number"), "entry")
+        .transform(derive, alone="CASE WHEN cited_number IS NULL THEN entry END")
+        .transform(
+            grouped, "party currency cited_number alone", sum="sum(gross_minor)", credits="collect_list(pending)"
         )
+        .transform(derive, series="xxhash64(party, currency, -sum)", place=in_order(", cited_number", "alone"))
     )
-    return pairs.repartition(1).mapInArrow(_links, "likeness STRING, entry BIGINT, other_entry BIGINT")
+    # Each credit note that cites nothing cancels one invoice of its total, from the first on.
+    invoices = (
+        pick(bills.where("NOT is_credit AND NOT is_rejected"), "series bill entry")
+        .join(pick(bills.where("is_credit"), series="xxhash64(party, currency, -gross_minor)"), "series", "semi")
+        .transform(grouped, "series bill", entry="min(entry)")
+        .transform(derive, place=in_order("", "entry"))
+    )
+    return (
+        sums.join(invoices, ["series", "place"], "left")
+        .transform(derive, bill=f"if(cited_number IS NULL, bill, {CITED_BILL})")
+        .where("bill IS NOT NULL")
+        .transform(pick, "credits", cancellation="explode(array(bill, xxhash64(bill, series)))")
+        .transform(grouped, "cancellation", credits="flatten(collect_list(credits))")
+    )
+
+
+def without_cancelled(lookalikes: DataFrame, holds: DataFrame) -> DataFrame:
+    """Drops each hold against an earlier invoice whose credit notes have all cleared."""
+    held = pick(holds.where("NOT (was_released AND values_are_released)"), credit="entry")
+    waiting = pick(lookalikes, "cancellation", credit="explode(credits)").join(held, "credit", "semi")
+    waiting = grouped(waiting, "cancellation", held_credits="count(1)")
+    return lookalikes.join(waiting, "cancellation", "left").where("credits IS NULL OR held_credits > 0")
 
 
 def _links(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """A replacement stands against every earlier version of its bill, however many steps lie between them."""
-    pairs = [pair for batch in batches for pair in batch.to_pylist()]
-    replacing = [
-        (each["entry"], each["other_entry"]) for each in pairs if each["is_replaced"] and not each["is_distinct"]
-    ]
+    rows = [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
+    citing = {(entry, other) for entry, other, _ in rows if other not in (None, entry)}
+    replacing = {(entry, other) for entry, other, replaces in rows if replaces} & citing
     versions: dict[int, set[int]] = {}
     for pair in replacing:
         family = set(pair).union(*(versions.get(entry, ()) for entry in pair))
         versions |= dict.fromkeys(family, family)
     links = {(entry, other): "cited" for entry, _ in replacing for other in versions[entry] if other < entry}
-    links |= {(other, entry): "replacement" for entry, other in replacing}
-    links |= {(each["entry"], each["other_entry"]): "distinct" if each["is_distinct"] else "cited" for each in pairs}
-    if links:
-        yield pa.RecordBatch.from_pylist(
-            [{"likeness": kind, "entry": a, "other_entry": b} for (a, b), kind in links.items()]
-        )
-
-
-def unknown_original_findings(bills: DataFrame, links: DataFrame, cancelled: DataFrame) -> DataFrame:
-    """The earlier invoice may have been paid before the company's records begin."""
-    known = links.where("likeness IN ('cited', 'distinct')").select("entry")
-    return finding(
-        bills.where(f"{FOLLOWS_ANOTHER} AND batch IS NULL")
-        .join(known, "entry", "anti")
-        .withColumns(columns(cited_bill="xxhash64(party, cited_number)"))
-        .join(cancelled.select("credits", *named(cited_bill="bill")), "cited_bill", "left"),
-        "possible_duplicate",
-        detail="""CASE WHEN cited_number IS NULL THEN 'It says "{found}", and the earlier invoice is not known'
-            ELSE 'It replaces or cites invoice {found}, which is not known' END""",
-        field="'cited_invoice_id'",
-        found="coalesce(cited_invoice_id, replacement_notice)",
-        credits="credits",
-        advice="'If the earlier invoice was never paid, or has been credited, release this one.'",
-    )
-
-
-def cancelled_bills(bills: DataFrame, check: DataFrame) -> DataFrame:
-    """Each `bill` and `series` that credit notes cancel: those that cite it or, where none is cited, one for its total.
-
-    `credits` are the entries of those that are neither exported nor posted.
-    """
-    counted = check.where("is_credit AND NOT is_copy AND export_entry IS NULL AND borne_by IS NULL")
-    credits = counted.select(
-        "entry", *named(pending="CASE WHEN source = 'document' AND NOT is_posted THEN entry END")
-    ).join(bills.where("NOT is_rejected"), "entry")
-    cited = (
-        credits.where("cited_number IS NOT NULL")
-        .groupBy(*named(bill="xxhash64(party, cited_number)"), "party", "currency")
-        .agg(*named(total="-sum(gross_minor)", credits="collect_list(pending)"))
-        .select("bill", "credits", *named(series="xxhash64(party, currency, total)"))
-    )
-    # Each such credit note cancels one invoice of that total, from the first on.
-    in_order = columns(place="row_number() OVER (PARTITION BY series ORDER BY entry)")
-    uncited = credits.where("cited_number IS NULL").select(
-        "entry", *named(series="xxhash64(party, currency, -gross_minor)", credits="array_compact(array(pending))")
-    )
-    invoices = (
-        bills.where("NOT is_credit AND NOT is_rejected")
-        .join(uncited.select("series"), "series", "semi")
-        .groupBy("series", "bill")
-        .agg(*named(entry="min(entry)"))
-    )
-    paired = invoices.withColumns(in_order).join(uncited.withColumns(in_order).drop("entry"), ["series", "place"])
-    return stack(cited, paired.select("bill", "credits", "series"))
-
-
-def without_cancelled(holds: DataFrame, invoices: DataFrame) -> DataFrame:
-    """Drops each hold against an earlier invoice whose credit notes have all cleared."""
-    decided = invoices.where("gross_minor < 0").select(*DECIDED)
-    held_credits = (
-        holds.join(decided, "entry")
-        .where(f"NOT ({IS_COVERED} AND {VALUES_ARE_RELEASED})")
-        .select(*named(credit="entry"))
-    )
-    waiting = (
-        holds.where("size(credits) > 0")
-        .select("entry", "hold_digest", *named(credit="explode(credits)"))
-        .join(held_credits, "credit", "semi")
-    )
-    still_held = holds.where("credits IS NOT NULL").join(waiting, ["entry", "hold_digest"], "semi")
-    return stack(holds.where("credits IS NULL"), still_held)
+    links |= {(other, entry): "replacement" for entry, other in replacing} | dict.fromkeys(citing, "cited")
+    unknown = [(entry, None, "unknown") for entry in {row[0] for row in rows} - {entry for entry, _ in citing}]
+    found = [*((*pair, likeness) for pair, likeness in links.items()), *unknown]
+    yield pa.RecordBatch.from_pylist([dict(zip(LINKS.names, link, strict=True)) for link in found], LINKS)

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -25,7 +26,7 @@ MOST_COMPARISONS = 1_000_000
 LARGEST_ASSIGNMENT = 200
 KEYS = ("code_key", "description_key")
 
-Row = dict[str, Any]
+LineOrSlot = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,16 @@ class Fit:
 
 
 def pair_remainder(rows: pa.Table) -> pa.Table:
-    """Takes an invoice's unpaired lines, which have a `line`, and its orders' slots, which do not."""
-    records = rows.to_pylist()
+    """Takes some invoices' unpaired lines, which have a `line`, and their orders' slots, which do not."""
+    pairs = [
+        {"entry": entry, "line": line, "slot": slot}
+        for entry, records in groupby(rows.sort_by("entry").to_pylist(), itemgetter("entry"))
+        for line, slot in _paired(list(records)).items()
+    ]
+    return pa.Table.from_pylist(pairs, PAIRS)
+
+
+def _paired(records: list[LineOrSlot]) -> dict[int, int]:
     lines = sorted((row for row in records if row["line"] is not None), key=lambda row: row["line"])
     slots = sorted((row for row in records if row["line"] is None), key=lambda row: (row["po_id"], row["po_line"]))
     fits = [fit for line, offered in _offers(lines, slots) for fit in _fits(line, offered)]
@@ -50,8 +59,7 @@ def pair_remainder(rows: pa.Table) -> pa.Table:
     for fit in sorted(fits, key=lambda fit: -fit.score):
         if fit.is_exact:
             chosen.setdefault(fit.line, fit.slot)
-    pairs = [{"entry": records[0]["entry"], "line": line, "slot": slot} for line, slot in chosen.items()]
-    return pa.Table.from_pylist(pairs, PAIRS)
+    return chosen
 
 
 def likeness(first: str, second: str) -> float:
@@ -69,7 +77,7 @@ def likeness(first: str, second: str) -> float:
     return len(shorter) / len(longer)
 
 
-def _offers(lines: list[Row], slots: list[Row]) -> Iterator[tuple[Row, list[Row]]]:
+def _offers(lines: list[LineOrSlot], slots: list[LineOrSlot]) -> Iterator[tuple[LineOrSlot, list[LineOrSlot]]]:
     """Each line with the slots to compare it with: all of them or, past the limit, those with an equal key."""
     if len(lines) * len(slots) <= MOST_COMPARISONS:
         yield from ((line, slots) for line in lines)
@@ -82,14 +90,14 @@ def _offers(lines: list[Row], slots: list[Row]) -> Iterator[tuple[Row, list[Row]
         yield line, next(filter(None, (by_key[key, line[key]] for key in KEYS)), [])[:LARGEST_ASSIGNMENT]
 
 
-def _fits(line: Row, slots: list[Row]) -> list[Fit]:
+def _fits(line: LineOrSlot, slots: list[LineOrSlot]) -> list[Fit]:
     """Where the item is ordered at the price billed, its order lines at other prices are no choice."""
     scored = [(Fit(line["line"], slot["slot"], score), slot) for slot in slots if (score := _score(line, slot))]
     return [fit for fit, slot in scored if fit.is_exact and _has_price(line, slot)] or [fit for fit, _ in scored]
 
 
-def _score(line: Row, slot: Row) -> float:
-    if line["named_po_id"] is not None and line["named_po_id"] not in slot["spellings"]:
+def _score(line: LineOrSlot, slot: LineOrSlot) -> float:
+    if line["named_po_id"] is not None and line["named_po_id"] not in slot["printed_ids"]:
         return 0.0
     is_named = (line["named_po_line"] or "").lstrip("0") == slot["po_line"].lstrip("0") and bool(line["named_po_line"])
     if _has_code(line, slot):
@@ -106,18 +114,18 @@ def _score(line: Row, slot: Row) -> float:
     return score + NAMED_LINE * is_named
 
 
-def _has_code(line: Row, slot: Row) -> bool:
+def _has_code(line: LineOrSlot, slot: LineOrSlot) -> bool:
     """The line's key is of the buyer's code where it gives both, but the order may go by the supplier's."""
     codes = ["".join(_words(row["item_code"] or "")) for row in (line, slot)]
     return slot["code_key"] is not None and (line["code_key"] == slot["code_key"] or codes[0] == codes[1])
 
 
-def _quotes_code(described: Row, coded: Row) -> bool:
+def _quotes_code(described: LineOrSlot, coded: LineOrSlot) -> bool:
     code = " ".join(_words(coded["item_code"] or ""))
     return len(code) > SHORTEST_ABBREVIATION and f" {code} " in f" {' '.join(_words(described['description'] or ''))} "
 
 
-def _has_price(line: Row, slot: Row) -> bool:
+def _has_price(line: LineOrSlot, slot: LineOrSlot) -> bool:
     if None in (line["net_minor"], slot["price_minor"]):
         return False
     return bool(abs(abs(line["net_minor"]) - abs(line["quantity"] or 1) * slot["price_minor"]) < 1)

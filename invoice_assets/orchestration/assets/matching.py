@@ -3,18 +3,39 @@
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching import steps
-from invoice_assets.matching.canonical import details
-from invoice_assets.matching.canonical.suppliers import supplier_directory as directory_of
+from invoice_assets.matching.canonical import details, directory
+from invoice_assets.matching.duplicates.bills import export_bills, register_bills
+from invoice_assets.matching.reconciliation import Reconciliation
 from invoice_assets.model import matching_tables as tables
 from invoice_assets.model import published_tables as published
 from invoice_assets.orchestration.step import Step
 from invoice_assets.orchestration.table_assets import table_asset
 from invoice_assets.storage.tables import StoredTable
 
+ORDER_TABLES = (tables.ORDER_LINES, tables.ORDER_HEADERS, tables.ORDER_PROBLEMS)
+
 
 @table_asset(tables.SUPPLIER_DIRECTORY, group="matching")
-def supplier_directory(step: Step, suppliers: DataFrame, learnt_aliases: DataFrame) -> DataFrame:
-    return directory_of(suppliers, learnt_aliases)
+def supplier_directory(step: Step, suppliers: DataFrame) -> DataFrame:
+    return directory.supplier_directory(suppliers)
+
+
+@table_asset(*ORDER_TABLES, group="matching")
+def order_lines(
+    step: Step, purchase_orders: DataFrame | None, goods_receipts: DataFrame | None, supplier_directory: DataFrame
+) -> list[StoredTable]:
+    if purchase_orders is None:
+        return [step.workspace.store.draft(table, None) for table in ORDER_TABLES]
+    return steps.prepare_orders(step.workspace, purchase_orders, goods_receipts, supplier_directory)
+
+
+@table_asset(tables.SETTLED_BILLS, group="matching")
+def settled_bills(
+    step: Step, exports: DataFrame, posted_invoices: DataFrame, supplier_directory: DataFrame
+) -> list[StoredTable]:
+    sources = ((export_bills, exports), (register_bills, posted_invoices))
+    bills = [as_bills(rows, supplier_directory) for as_bills, rows in sources if not rows.isEmpty()]
+    return [step.workspace.write(tables.SETTLED_BILLS, *bills)]
 
 
 @table_asset(published.INVOICE_DETAILS, group="matching")
@@ -24,10 +45,9 @@ def invoice_details(
     extracted_invoices: DataFrame,
     structured_invoices: DataFrame,
     decisions: DataFrame,
-) -> DataFrame:
-    return details.corrected_invoices(
-        details.stated_invoices(documents, extracted_invoices, structured_invoices), decisions
-    )
+) -> list[StoredTable]:
+    stated = details.invoice_details(documents, extracted_invoices, structured_invoices, decisions)
+    return [step.workspace.write(published.INVOICE_DETAILS, *stated)]
 
 
 @table_asset(tables.CANONICAL_INVOICES, tables.CANONICAL_LINES, group="matching")
@@ -41,22 +61,17 @@ def canonical_invoices(
     learnt_aliases: DataFrame,
     suppliers: StoredTable,
 ) -> list[StoredTable]:
-    known = (documents, structured_invoices, decisions, supplier_directory, learnt_aliases)
-    return steps.canonicalize(step.workspace, invoice_details, *known, has_list=suppliers.is_present)
+    known = details.circumstances(invoice_details, documents, structured_invoices, decisions)
+    return steps.canonicalize(
+        step.workspace, invoice_details, known, supplier_directory, learnt_aliases, has_list=suppliers.is_present
+    )
 
 
 @table_asset(tables.DUPLICATE_CHECK, tables.DUPLICATE_FINDINGS, group="matching")
 def duplicate_check(
-    step: Step,
-    canonical_invoices: DataFrame,
-    exports: DataFrame,
-    posted_invoices: DataFrame,
-    decisions: DataFrame,
-    supplier_directory: DataFrame,
+    step: Step, canonical_invoices: DataFrame, settled_bills: StoredTable, decisions: DataFrame
 ) -> list[StoredTable]:
-    return steps.check_duplicates(
-        step.workspace, canonical_invoices, exports, posted_invoices, decisions, supplier_directory
-    )
+    return steps.check_duplicates(step.workspace, canonical_invoices, settled_bills, decisions)
 
 
 @table_asset(
@@ -70,20 +85,21 @@ def po_reconciliation(
     canonical_invoices: DataFrame,
     canonical_lines: DataFrame,
     duplicate_check: DataFrame,
-    duplicate_findings: DataFrame,
+    duplicate_findings: StoredTable,
     exports: DataFrame,
     posted_invoices: DataFrame,
-    purchase_orders: DataFrame | None,
-    goods_receipts: DataFrame | None,
-    supplier_directory: DataFrame,
+    order_lines: DataFrame | None,
+    order_headers: DataFrame,
+    order_problems: DataFrame,
 ) -> list[StoredTable]:
-    billing = steps.Billing(
-        canonical_invoices, canonical_lines, duplicate_check, duplicate_findings, exports, posted_invoices
-    )
-    if purchase_orders is None:
-        return steps.reconcile(step.workspace, billing, None)
-    ordering = steps.Ordering(purchase_orders, goods_receipts, supplier_directory, step.settings.tolerances)
-    return steps.reconcile(step.workspace, billing, ordering)
+    bills = Reconciliation(step.workspace, canonical_invoices, canonical_lines, duplicate_check, duplicate_findings)
+    if order_lines is None:
+        return bills.without_orders()
+    tolerances = step.settings.tolerances
+    return bills.with_orders(order_lines, order_headers, order_problems, exports, posted_invoices, tolerances)
 
 
-ASSETS = (supplier_directory, invoice_details, canonical_invoices, duplicate_check, po_reconciliation)
+ASSETS = (
+    *(supplier_directory, order_lines, settled_bills),
+    *(invoice_details, canonical_invoices, duplicate_check, po_reconciliation),
+)
