@@ -18,7 +18,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [pods]
-    verbs: [create, get, list, watch, delete]
+    verbs: [create, get, list, watch, delete, deletecollection] # the last when a session ends
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -85,7 +85,9 @@ spec:
             # A reading task keeps one core busy, so a worker has a slot for each of its cores.
             - { name: SAIL_CLUSTER__WORKER_TASK_SLOTS, value: "4" }
             - { name: SAIL_CLUSTER__WORKER_MAX_COUNT, value: "8" }
-            - { name: SAIL_EXECUTION__DEFAULT_PARALLELISM, value: "8" }
+            # A query needs this many slots at once for each branch of a union. The rules have up to five branches, and
+            # run two queries at a time, so keep it to an eighth of all the workers' slots.
+            - { name: SAIL_EXECUTION__DEFAULT_PARALLELISM, value: "4" }
             - name: SAIL_KUBERNETES__WORKER_POD_TEMPLATE
               value: >-
                 {"spec": {"automountServiceAccountToken": false, "containers": [{"name": "worker",
