@@ -66,9 +66,9 @@ class Reconciliation:
         holds = work.meanwhile(lambda: work.keep(self._holds(found)))
         claimants = work.meanwhile(lambda: work.keep(balances.claimants(check, holds())))
 
-        loose = work.keep(strays.strays(billed, frozen(), shares, exports))
-        placed = [] if loose.isEmpty() else [work.keep(strays.placed_strays(loose, slots))]
-        claimed = claims.slot_claims(shares, billed, [*placed, frozen()], check, slots)
+        loose = work.keep_any(strays.strays(billed, frozen(), shares, exports))
+        placed = [work.keep(strays.placed_strays(each, slots)) for each in loose]
+        claimed = work.keep(claims.slot_claims(shares, billed, [*placed, frozen()], check, slots))
         ledger = work.keep(*balances.ledger(work.keep(balances.postings(claimed, claimants(), limits(slots, headers)))))
 
         lookalikes = work.meanwhile(lambda: self._lookalikes(holds(), ledger))

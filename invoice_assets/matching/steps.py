@@ -19,9 +19,10 @@ def canonicalize(
     known = work.keep(known)
     distinct = work.keep(senders.distinct_senders(known, aliases))
     resolved = work.keep(senders.resolved_senders(distinct, directory, has_list))
-    settled = work.keep(invoices.settled_invoices(stated, known, resolved))
-    lines = work.write(tables.CANONICAL_LINES, invoices.canonical_lines(settled, stated))
-    return [work.write(tables.CANONICAL_INVOICES, invoices.canonical_invoices(settled, lines.frame(work.spark))), lines]
+    settled = invoices.settled_invoices(stated, known, resolved)
+    lines = work.meanwhile(lambda: work.write(tables.CANONICAL_LINES, invoices.canonical_lines(settled)))
+    canonical = invoices.canonical_invoices(work.keep(settled.drop("lines")), lines().frame(work.spark))
+    return [work.write(tables.CANONICAL_INVOICES, canonical), lines()]
 
 
 def check_duplicates(
@@ -36,9 +37,11 @@ def check_duplicates(
     described = work.meanwhile(lambda: work.keep(open_links(known, links, decisions)))
     stored = work.write(tables.DUPLICATE_CHECK, standings(known, links))
     check = stored.frame(work.spark)
-    cancelled = work.meanwhile(lambda: work.keep(replacements.cancellations(known, check)))
-    found = work.read(tables.DUPLICATE_FINDINGS, work.spill(link_findings(described(), check)) + alone())
-    found = found.drop("credits").join(cancelled(), "cancellation", "left")
+    linked = work.spill_meanwhile(lambda: [link_findings(described(), check)])
+    cancelled = work.keep_any(replacements.cancellations(known, check))
+    found = work.read(tables.DUPLICATE_FINDINGS, linked() + alone())
+    if cancelled:
+        found = found.drop("credits").join(cancelled[0], "cancellation", "left")
     return [stored, work.write(tables.DUPLICATE_FINDINGS, found)]
 
 

@@ -33,9 +33,11 @@ class Workspace:
 
     def keep(self, *frames: DataFrame) -> DataFrame:
         """Computes frames of the same columns once, for their several uses: Sail has no cache."""
-        urls = self.spill(*frames)
-        # Asking Sail for the schema would have it work through the whole plan again.
-        return self.spark.read.parquet(*urls) if urls else read_parquet(self.spark, [], frames[0].schema)
+        return (self.keep_any(*frames) or [read_parquet(self.spark, [], frames[0].schema)])[0]
+
+    def keep_any(self, *frames: DataFrame) -> list[DataFrame]:
+        """Gives no frame where there are no rows: to tell its schema, Sail would work through the plan again."""
+        return [self.spark.read.parquet(*urls)] if (urls := self.spill(*frames)) else []
 
     def spill(self, *frames: DataFrame) -> list[str]:
         """Gives their files, for `read`."""

@@ -19,6 +19,7 @@ RELEASED_IN_FORMAT_1 = (
 )
 RELEASED_SINCE = ("payable_minor", "array_join(printed_accounts, ',')")
 FROM_LINES = ("lines_digest", "values_digest", "values_are_released")
+SETTLED = [name for name in CANONICAL_INVOICES.names if name not in FROM_LINES]
 # A payment in full by the means that the list gives for the supplier is no news. A deposit is.
 PAYMENT_NOTICE = """CASE WHEN document_type = 'credit_note' OR NOT (payment_method IN ('direct_debit', 'card', 'cash'))
         OR payment_method IS NULL THEN payment_notice
@@ -71,29 +72,23 @@ def settled_invoices(details: DataFrame, circumstances: DataFrame, senders: Data
             WHEN gross IS NULL THEN 'It has no total'
             WHEN gross_minor IS NULL THEN 'The total is too large to store' END""",
         is_bill="error IS NULL AND NOT (document_type <=> 'other')",
-    ).select(
-        "printed_accounts", "released_name", *(name for name in CANONICAL_INVOICES.names if name not in FROM_LINES)
-    )
+    ).transform(pick, "printed_accounts released_name lines", *SETTLED)
 
 
-def canonical_lines(settled: DataFrame, details: DataFrame) -> DataFrame:
+def canonical_lines(settled: DataFrame) -> DataFrame:
     amount = product(factor("item.quantity"), factor("item.unit_price"))
-    return (
-        pick(settled.where("is_bill"), "entry document_id part currency_digits po_ids")
-        .join(details.select("document_id", "part", "lines"), ["document_id", "part"])
-        .select("entry", "currency_digits", "po_ids", F.posexplode("lines").alias("index", "item"))
-        .transform(
-            pick,
-            "entry",
-            line="index + 1",
-            **{name: f"item.{name}" for name in ("item_code", "description", "quantity", "unit_price")},
-            amount_minor=minor("item.amount"),
-            net_minor=minor(f"coalesce(item.net_amount, item.amount, {amount})"),
-            named_po_id="CASE WHEN array_contains(po_ids, item.po_id) THEN item.po_id END",
-            named_po_line="item.po_line",
-            code_key=keys.text_key("coalesce(item.buyer_item_code, item.item_code)"),
-            description_key=keys.text_key("item.description"),
-        )
+    # Not a filter, into which Sail would copy all that `is_bill` is made from.
+    items = F.posexplode(F.expr("CASE WHEN is_bill THEN lines END")).alias("index", "item")
+    return pick(
+        settled.select("entry", "currency_digits", "po_ids", items),
+        "entry item.item_code item.description item.quantity item.unit_price",
+        line="index + 1",
+        amount_minor=minor("item.amount"),
+        net_minor=minor(f"coalesce(item.net_amount, item.amount, {amount})"),
+        named_po_id="CASE WHEN array_contains(po_ids, item.po_id) THEN item.po_id END",
+        named_po_line="item.po_line",
+        code_key=keys.text_key("coalesce(item.buyer_item_code, item.item_code)"),
+        description_key=keys.text_key("item.description"),
     )
 
 
