@@ -7,12 +7,13 @@ from decimal import localcontext
 from invoice_assets.extraction.copies import are_other_suppliers, completed, has_same_number, is_copy
 from invoice_assets.extraction.hybrid import merged_with_page
 from invoice_assets.extraction.layout import Sheet, lay_out
+from invoice_assets.extraction.message_texts import ONLY_MENTIONED, is_covering_note, is_laid_out
 from invoice_assets.extraction.page_invoice import BLANK, read_invoice
 from invoice_assets.extraction.parts import split_pages
 from invoice_assets.extraction.phrases import concepts_in
 from invoice_assets.extraction.vocabulary import vocabulary
 from invoice_assets.model.invoice import Buyer, Doubt, Invoice, SetAside
-from invoice_assets.model.pages import Content, Reading
+from invoice_assets.model.pages import NO_ATTACHMENT, Content, Reading
 from invoice_assets.values.text import squeezed
 
 # Enough digits for the product of the two longest numbers that are read.
@@ -29,23 +30,39 @@ class Piece:
     aside: str | None = None
     """What it is, once it is known to be no bill of its own."""
     original: "Piece | None" = None
+    message: str | None = None
+    """Its words, where it is the text of an e-mail."""
+    may_be_whole_file: bool = False
 
 
 def extract_invoices(reading: Reading, buyer: Buyer, layout: Mapping[int, Sheet] | None = None) -> list[Invoice]:
     """Never empty. `layout` is the reading's, where it has been made already."""
     layout = layout or lay_out(reading)
-    # Decisions are bound to these ranges, so a logo beside a lone XML file must not change its range.
-    is_alone = sum(not content.aside for content in reading.contents) == 1
     pieces = []
-    for position, content in enumerate(reading.contents, 1):
-        for piece in _pieces(content, [layout[page.view.number] for page in content.pages], buyer):
-            if not piece.invoice.first_page and (content.aside or not is_alone):
-                numbers = [page.view.number for page in content.pages] or [-position]
-                piece.invoice = replace(piece.invoice, first_page=numbers[0], last_page=numbers[-1])
-            pieces.append(piece)
+    for content in reading.contents:
+        pieces += [
+            _placed(piece, content)
+            for piece in _pieces(content, [layout[page.view.number] for page in content.pages], buyer)
+        ]
+    _set_aside_notes(pieces)
     _set_aside_companions(pieces)
     _merge_copies(pieces)
+    rows = [piece for piece in pieces if not piece.aside]
+    if len(rows) == 1 and rows[0].may_be_whole_file:
+        rows[0].invoice = replace(rows[0].invoice, first_page=0, last_page=0)
     return [replace(invoice, part=part) for part, invoice in enumerate(_rows(pieces), 1)]
+
+
+def _placed(piece: Piece, content: Content) -> Piece:
+    """Decisions are bound to these ranges. 0 stands for the whole file, so only a file's one row may have it."""
+    offset = piece.invoice.first_page
+    if offset <= 0:
+        numbers = [page.view.number for page in content.pages if not offset] or [offset - (content.position or 1)]
+        piece.invoice = replace(piece.invoice, first_page=numbers[0], last_page=numbers[-1])
+        piece.may_be_whole_file = not (offset or content.position)
+    if content.is_message_text:
+        piece.message = " ".join(line.text for page in content.pages for line in page.lines)
+    return piece
 
 
 def _pieces(content: Content, sheets: list[Sheet], buyer: Buyer) -> list[Piece]:
@@ -58,7 +75,7 @@ def _pieces(content: Content, sheets: list[Sheet], buyer: Buyer) -> list[Piece]:
         printed = _with_xml(printed, content, content.xml, buyer)
     pieces = [Piece(invoice, content.name) for invoice in printed or [Invoice(error=BLANK)]]
     pieces += [Piece(Invoice(first_page=page, last_page=page), content.name, SPECIMEN) for page in specimens]
-    return sorted(pieces, key=lambda piece: piece.invoice.first_page)
+    return sorted(pieces, key=lambda piece: abs(piece.invoice.first_page))
 
 
 def _doubting(invoice: Invoice, reason: str | None) -> Invoice:
@@ -66,12 +83,16 @@ def _doubting(invoice: Invoice, reason: str | None) -> Invoice:
 
 
 def _with_xml(printed: list[Invoice], content: Content, xml: bytes, buyer: Buyer) -> list[Invoice]:
-    from invoice_assets.extraction.einvoice import parse_einvoice  # lxml is slow to import
+    from invoice_assets.extraction.einvoice import parse_einvoices  # lxml is slow to import
 
-    stated = parse_einvoice(xml, buyer)
-    if not printed:
-        is_named = stated.error and content.name
-        return [replace(stated, error=f"Attachment {content.name}: {stated.error}") if is_named else stated]
+    lot = [
+        replace(each, error=f"Attachment {content.name}: {each.error}") if each.error and content.name else each
+        for each in parse_einvoices(xml, buyer)
+    ]
+    return [*_with_pages(printed, content, lot[0]), *lot[1:]] if printed else lot
+
+
+def _with_pages(printed: list[Invoice], content: Content, stated: Invoice) -> list[Invoice]:
     if stated.document_type is None:  # some other XML is attached
         return printed
     bills = [invoice for invoice in printed if _is_bill(invoice)] or printed[:1]
@@ -120,6 +141,21 @@ def _title(invoice: Invoice) -> str:
     return evidence.text if evidence else ""
 
 
+def _set_aside_notes(pieces: list[Piece]) -> None:
+    """An e-mail with nothing but notes still has its row."""
+    texts = [piece for piece in pieces if piece.message is not None]
+    others = [piece.invoice for piece in pieces if piece.message is None and not piece.aside]
+    for piece in sorted(texts, key=lambda piece: not is_laid_out(piece.invoice)):
+        if is_covering_note(piece.invoice, piece.message or "", others):
+            piece.aside = "the text of the e-mail"
+        else:
+            piece.invoice = _doubting(piece.invoice, None if is_laid_out(piece.invoice) else ONLY_MENTIONED)
+            others.append(piece.invoice)
+    if not others:
+        unread = next((piece.invoice.error for piece in texts if not piece.message), None)
+        pieces.append(Piece(Invoice(error=f"{NO_ATTACHMENT}. {unread}" if unread else NO_ATTACHMENT)))
+
+
 def _set_aside_companions(pieces: list[Piece]) -> None:
     """In a file with no bill at all, each piece keeps its row, and is held."""
     bills = [piece for piece in pieces if _is_bill(piece.invoice)]
@@ -147,6 +183,9 @@ def _merge_copies(pieces: list[Piece]) -> None:
         alike = by_number.setdefault(squeezed(piece.invoice.invoice_id), [])
         if original := next((other for other in alike if is_copy(piece.invoice, other.invoice)), None):
             original.invoice = completed(original.invoice, piece.invoice)
+            if piece.invoice.first_page < 0:  # what its XML says against paying it holds, whatever its page shows
+                stated = tuple(doubt for doubt in piece.invoice.doubts if doubt.field in ("document_type", "payable"))
+                original.invoice = replace(original.invoice, doubts=original.invoice.doubts + stated)
             piece.aside, piece.original = f"a copy of {piece.invoice.invoice_id}", original
         else:
             alike.append(piece)

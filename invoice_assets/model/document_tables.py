@@ -56,7 +56,7 @@ OCR_LINES = Table(
     ("sha256", "attachment", "page", "line"),
     (
         SHA256,
-        Column("attachment", INTEGER, "Counts an e-mail's attachments from 1; 1 for any other file"),
+        Column("attachment", INTEGER, "Counts the files inside it from 1, in the order of their pages"),
         Column("page", INTEGER, "Page, from 1, running on through the attachments"),
         Column("line", INTEGER, "Position on the page, from 1"),
         Column("text", TEXT, "The line's text"),
@@ -72,6 +72,10 @@ OCR_LINES = Table(
         Column("xml", pa.binary(), "The e-invoice, without any file embedded in it; on the attachment's first row"),
         Column("attachment_name", TEXT, "The attachment's file name; on its first row"),
         Column("aside", TEXT, "What the attachment is, where it cannot be a bill and was not read"),
+        Column(
+            "position", INTEGER, "The attachment's place in the file, to which decisions are bound; on its first row"
+        ),
+        Column("is_message_text", FLAG, "Whether it is the text of an e-mail; on its first row"),
         ERROR,
     ),
 )

@@ -7,6 +7,10 @@ point on both axes, so that a page is some 600 wide whatever its resolution.
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+# Each invoice after the first in one XML file has, for its pages, a number that much further below the file's own.
+LOT_STEP = 100_000
+NO_ATTACHMENT = "The e-mail has no attachment that could be an invoice, and its text is none"
+
 
 class Box(NamedTuple):
     left: float
@@ -54,7 +58,7 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """One file: the document itself, or one attachment of an e-mail or a PDF."""
+    """One file: the document itself, a file inside it, or the text of an e-mail."""
 
     pages: tuple[Page, ...] = ()
     xml: bytes | None = None
@@ -65,6 +69,9 @@ class Content:
     """An attachment's."""
     aside: str | None = None
     """What it is, where it cannot be a bill and so was not read: "a logo"."""
+    position: int = 0
+    """Among the document's files, from 1; 0 for its only own one. It stands for the pages of one that has none."""
+    is_message_text: bool = False
 
 
 @dataclass(frozen=True, slots=True)

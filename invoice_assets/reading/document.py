@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 from invoice_assets.model.limits import ReadOptions
-from invoice_assets.model.pages import Content, Page, Reading
-from invoice_assets.reading.attachments import Attachment, files_in
+from invoice_assets.model.pages import NO_ATTACHMENT, Content, Page, Reading
+from invoice_assets.reading.attachments import files_in
+from invoice_assets.reading.containers.parts import Part
 from invoice_assets.reading.failures import ModelError, UnreadableError, check_page_count
-from invoice_assets.reading.file_types import TNEF_SIGNATURE, file_type, other_format
+from invoice_assets.reading.file_types import file_type, other_format
 from invoice_assets.reading.progress import restart_clock
 
 SCAN_PIXELS = 3_000_000
@@ -42,42 +43,48 @@ class _Reader:
         self.page_count = 0
 
     def contents(self, data: bytes) -> tuple[Content, ...]:
-        contents = []
         try:
-            for file in files_in(data, self.options.limits):
-                contents.append(self._content(file))
+            files = files_in(data, self.options.limits)
         except Exception as error:  # noqa: BLE001 - one document must not stop the others
-            contents.append(Content(error=_message(error)))
-        if all(content.aside for content in contents):
-            return (Content(error="The e-mail has no attachment that could be an invoice"),)
-        return tuple(contents)
+            return (Content(error=_message(error)),)
+        if all(file.aside for file in files):
+            is_mail = file_type(data) in ("email", "msg")
+            return (Content(error=NO_ATTACHMENT if is_mail else "The file holds nothing that could be an invoice"),)
+        return tuple(map(self._content, files))
 
-    def _content(self, file: Attachment) -> Content:
+    def _content(self, file: Part) -> Content:
         try:
-            content = Content(error=file.error, aside=file.aside) if file.error or file.aside else self._file(file.data)
+            content = Content(error=file.error, aside=file.aside) if file.error or file.aside else self._file(file)
         except Exception as error:  # noqa: BLE001 - nor one attachment
             content = Content(error=_message(error))
         if file.name and content.error:
             content = replace(content, error=f"Attachment {file.name}: {content.error}")
-        return replace(content, name=file.name)
+        return replace(content, name=file.name, position=file.position, is_message_text=file.is_message_text)
 
-    def _file(self, data: bytes) -> Content:
-        match file_type(data):
+    def _file(self, file: Part) -> Content:
+        match file.kind:
             case "xml":
-                return Content(xml=data)
+                return Content(xml=file.data)
             case "pdf":
-                content = self._pdf(data)
+                content = self._pdf(file.data)
             case "image":
-                content = self._image(data)
-            case "email":
-                return Content(aside="an e-mail, whose attachments were read")
-            case _ if data.startswith(TNEF_SIGNATURE):
-                return Content(aside="Outlook's wrapping, whose attachments were read")
+                content = self._image(file.data)
+            case "word":
+                return self._typeset(file)  # it may be blank but for a picture, which is read on its own
+            case "html" | "text":
+                content = self._typeset(file)
             case _:
-                raise UnreadableError(_unknown_type_message(data))
+                raise UnreadableError(_unknown_type_message(file.data))
         if content.xml is None and not any(page.lines for page in content.pages):
             return replace(content, error="The document is blank, or has no legible text")
         return content
+
+    def _typeset(self, file: Part) -> Content:
+        from invoice_assets.reading.typeset import typeset
+
+        sheets = typeset(file, self.options.limits)
+        numbers = self._page_numbers(len(sheets))
+        return Content(tuple(sheet.page(number) for sheet, number in zip(sheets, numbers, strict=True)))
 
     def _pdf(self, data: bytes) -> Content:
         from invoice_assets.reading.pdf.embedded import own_einvoice
@@ -139,4 +146,4 @@ def _unknown_type_message(data: bytes) -> str:
         return "The file is empty"
     if name := other_format(data):
         return f"The file is {name}, which is not read. Save the invoice as a PDF"
-    return "The file is not a PDF, an image (PNG, JPEG, TIFF, WebP), an XML e-invoice or an e-mail"
+    return "The file is not a PDF, an image, an XML e-invoice, an e-mail, a ZIP archive, a web page or a Word file"

@@ -2,15 +2,12 @@
 
 import io
 import math
-import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 
 from PIL import Image, ImageOps
 
 from invoice_assets.model.limits import Limits
-from invoice_assets.reading.failures import UnreadableError, check_image_size, check_page_count
+from invoice_assets.reading.failures import UnreadableError, check_image_size, check_page_count, damage_reported
 
 FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP"]
 MIN_SIDE_PX = 16
@@ -21,17 +18,9 @@ _TIFF_SUBFILE_TYPE = 254
 Image.MAX_IMAGE_PIXELS = None  # limits.image_megapixels is checked instead, before any pixel is decoded
 
 
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, struct.error) as error:
-        raise UnreadableError("The image is damaged or incomplete") from error
-
-
 def open_image(data: bytes) -> Image.Image:
     formats = [_heif_format()] if data[4:8] == b"ftyp" else FORMATS
-    with _damage_reported():
+    with damage_reported("image"):
         return Image.open(io.BytesIO(data), formats=formats)
 
 
@@ -49,7 +38,7 @@ def page_frames(image: Image.Image, limits: Limits) -> list[int]:
     if image.format != "TIFF":
         return [0]
     frames = []
-    with _damage_reported():
+    with damage_reported("image"):
         for frame in range(2 * limits.pages + 2):
             try:
                 image.seek(frame)
@@ -64,7 +53,7 @@ def page_frames(image: Image.Image, limits: Limits) -> list[int]:
 
 def frame_pixels(image: Image.Image, frame: int, limits: Limits, mode: str, max_pixels: float) -> Image.Image:
     """`mode` is L or RGB. The result has under four times `max_pixels`, as shrinking by whole factors is cheap."""
-    with _damage_reported():
+    with damage_reported("image"):
         if image.format == "TIFF":
             image.seek(frame)
         _check_shape(*image.size, limits)

@@ -16,11 +16,12 @@ EMBEDDED_FILE = re.compile(rb">[A-Za-z0-9+/=\r\n]{10000,}+\s*+<")
 
 def line_rows(reading: Reading) -> list[LineRow]:
     rows = []
-    for position, content in enumerate(reading.contents, 1):
+    for number, content in enumerate(reading.contents, 1):
         own = [row for page in content.pages for row in _page_rows(page)] or [{}]
         own[0] |= {"xml": content.xml and EMBEDDED_FILE.sub(b"><", content.xml), "error": content.error}
         own[0] |= {"attachment_name": content.name, "aside": content.aside}
-        rows += [row | {"attachment": position} for row in own]
+        own[0] |= {"position": content.position, "is_message_text": content.is_message_text}
+        rows += [row | {"attachment": number} for row in own]
     return rows
 
 
@@ -45,7 +46,9 @@ def _page_rows(page: Page) -> Iterator[LineRow]:
 
 def _content(rows: list[LineRow]) -> Content:
     pages = tuple(_page(list(own)) for number, own in groupby(rows, itemgetter("page")) if number is not None)
-    return Content(pages, *(rows[0][name] for name in ("xml", "error", "attachment_name", "aside")))
+    first = rows[0]
+    xml, error, name, aside = (first[column] for column in ("xml", "error", "attachment_name", "aside"))
+    return Content(pages, xml, error, name, aside, first["position"] or 0, bool(first["is_message_text"]))
 
 
 def _page(rows: list[LineRow]) -> Page:

@@ -7,16 +7,36 @@ from flask import Blueprint, Response, abort, render_template, request, send_fil
 from werkzeug.utils import secure_filename
 
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.pages import PageView
 from invoice_assets.reading.failures import UnreadableError
 from invoice_assets.reading.file_types import file_type
-from invoice_assets.reading.render import render_page
+from invoice_assets.reading.render import page_picture
 from invoice_assets.records.originals import read_original
 from invoice_assets.review.choices import order_choices, supplier_choices
 from invoice_assets.review.desk import desk, requested_case, requested_queue
+from invoice_assets.review.origins import Origin
 from invoice_assets.review.presentation import Presentation
 
 PICTURE_WIDTH_PX = 1400
-HARMLESS_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".xml", ".eml")
+HARMLESS_SUFFIXES = (
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".heic",
+    ".xml",
+    ".eml",
+    ".msg",
+    ".zip",
+    ".p7m",
+    ".docx",
+    ".isdoc",
+    ".isdocx",
+    ".xsig",
+)
 
 views = Blueprint("invoice", __name__, url_prefix="/invoice")
 
@@ -25,7 +45,9 @@ views = Blueprint("invoice", __name__, url_prefix="/invoice")
 def show() -> str:
     case, queue = requested_case(), requested_queue()
     neighbours = queue.neighbours(case.row["document_id"], case.row["part"])
-    return render_template("invoice.html", case=case, shown=Presentation(case), queue=queue, neighbours=neighbours)
+    return render_template(
+        "invoice.html", case=case, shown=Presentation(case), queue=queue, neighbours=neighbours, origin_of=Origin
+    )
 
 
 @views.get("/suppliers")
@@ -41,19 +63,25 @@ def orders() -> str:
     return render_template("order_choices.html", choices=choices)
 
 
-@views.get("/pages/<int:number>.jpg")
+@views.get("/pages/<int:number>")
 def picture(number: int) -> Response:
     case, company = requested_case(), desk().company
     view = next((view for view in case.page_views if view.number == number), None) or abort(404)
+    return _picture(read_original(company, case.row["sha256"]), view)
+
+
+@views.get("/embedded/<int:number>")
+def embedded_picture(number: int) -> Response:
+    pages = dict(enumerate(Origin(requested_case()).embedded_pages, 1))
+    return _picture(*pages.get(number) or abort(404))
+
+
+def _picture(data: bytes, view: PageView) -> Response:
     try:
-        page = render_page(
-            read_original(company, case.row["sha256"]), view, company.settings().limits, PICTURE_WIDTH_PX
-        )
+        content, media_type = page_picture(data, view, desk().company.settings().limits, PICTURE_WIDTH_PX)
     except UnreadableError as error:
         raise UserError(str(error)) from error
-    content = io.BytesIO()
-    page.convert("RGB").save(content, "JPEG", quality=88)
-    return Response(content.getvalue(), mimetype="image/jpeg")
+    return Response(content, mimetype=media_type)
 
 
 @views.get("/original")

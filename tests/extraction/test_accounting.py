@@ -1,17 +1,17 @@
 """Every page and attachment of a file belongs to a row."""
 
 import random
-import struct
 from dataclasses import replace
 
 import pytest
 
 from fixtures.drawing import Bill
 from fixtures.electronic import embed_xml, write_xml
+from fixtures.wrappings import write_winmail
 from invoice_assets.extraction.invoices import extract_invoices
 from invoice_assets.model.invoice import Buyer
-from invoice_assets.model.pages import Content, Reading
-from tests.extraction.test_parts import DELIVERY_NOTE, TERMS, attachments, page, parts
+from invoice_assets.model.pages import Content
+from tests.extraction.test_parts import DELIVERY_NOTE, TERMS, attachments, numbered, page, parts
 from tests.reading.pages import assert_boxes_fit, blank, pdf, read, saved
 from tests.reading.test_documents import email
 from tests.typeset import PAGE_BREAK, invoices_in, typeset
@@ -19,7 +19,7 @@ from tests.typeset import PAGE_BREAK, invoices_in, typeset
 GUIDE = "^Understanding your bill\nThe total is at the foot of the page.\n"
 LOGO = ("logo.png", saved(blank((240, 80))))
 XML = ("invoice.xml", write_xml(Bill()))
-HTML = ("invoice-2.html", b"<html><body>Invoice 7. Total 12.00</body></html>")
+HTML = ("invoice-2.html", b"<html><body><h1>Invoice 78</h1>Total 12.00</body></html>")
 
 
 def drawn(text):
@@ -29,16 +29,6 @@ def drawn(text):
             canvas.drawString(line.box.left, 800 - line.box.bottom, line.text)
 
     return pdf(draw, size=(595, 842))
-
-
-def winmail(*files):
-    def attribute(name, value):
-        return struct.pack("<BII", 2, name, len(value)) + value + struct.pack("<H", sum(value) % 65536)
-
-    return b"\x78\x9f\x3e\x22\1\0" + b"".join(
-        attribute(0x69002, bytes(14)) + attribute(0x18010, name.encode() + b"\0") + attribute(0x6800F, data)
-        for name, data in files
-    )
 
 
 def rows_of(data, **limits):
@@ -99,12 +89,11 @@ def test_a_receipt_that_comes_with_its_invoice_shows_that_it_is_paid():
 @pytest.mark.parametrize(
     "file",
     [
-        HTML,
         ("a.xml.p7m", b"\x30\x80\x06"),
         ("a.zip", b"PK\x03\x04"),
         ("a.odt", b"PK\x03\x04"),
         ("a.xml", b"<a/>"),
-        ("a.txt", b"Due: 9.50"),
+        ("a.csv", b"Due,9.50"),
     ],
     ids=lambda file: file[0],
 )
@@ -116,14 +105,20 @@ def test_an_attachment_that_is_not_read_has_a_row_that_names_it(file):
 def test_attachments_that_cannot_be_bills_are_set_aside():
     files = [LOGO, ("smime.p7s", b"\x30\x80"), ("ATT00001.txt", b"Sent from my phone"), ("", email())]
     (invoice,) = mailed(*files, ("a.pdf", drawn(page())))
-    kinds = [aside.reason.split(": ")[1] for aside in invoice.set_aside]
-    assert kinds == ["a logo or a small picture", "a digital signature", "a covering note", "a covering note"]
+    kinds = [aside.reason.split(": ")[-1] for aside in invoice.set_aside]
+    assert kinds == [
+        "a logo or a small picture",
+        "a digital signature",
+        "a covering note",
+        *["The text of the e-mail"] * 2,
+    ]
 
 
 def test_a_forwarded_email_whose_text_may_be_a_bill_has_a_row():
     forwarded = email()
-    forwarded.get_payload(0).set_content("Invoice 7. Total 12.00")
-    assert "forwarded e-mail is not read" in mailed(XML, ("", forwarded))[1].error
+    forwarded.get_payload(1).set_content("<h1>Invoice 78</h1>Total 12.00", subtype="html")
+    _, row = mailed(XML, ("", forwarded))
+    assert (row.gross, bool(row.doubts)) == (12, True)
 
 
 def test_lesser_attachments_are_numbered_after_the_documents():
@@ -134,8 +129,8 @@ def test_lesser_attachments_are_numbered_after_the_documents():
         (1, "A-1", 1, 1),
         (2, "INV-1001", -2, -2),
         (3, "A-2", 2, 2),
-        (4, None, -4, -4),
-        (5, "A-3", 3, 3),
+        (4, "78", 3, 3),
+        (5, "A-3", 4, 4),
     ]
     assert parts(mailed(LOGO, XML)) == [(1, "INV-1001", 0, 0)]
 
@@ -159,10 +154,10 @@ def test_files_inside_a_file_are_refused_past_the_limit():
 
 
 def test_each_file_of_a_winmail_has_a_row():
-    wrapped = winmail(*((f"{number}.pdf", drawn(page(f"A-{number}"))) for number in (1, 2, 3)))
+    wrapped = write_winmail({f"{number}.pdf": drawn(page(f"A-{number}")) for number in (1, 2, 3)})
     assert sorted(row.invoice_id for row in mailed(("winmail.dat", wrapped))) == ["A-1", "A-2", "A-3"]
-    assert [row.invoice_id for row in mailed(("winmail.dat", winmail(XML, LOGO)))] == ["INV-1001"]
-    assert "winmail.dat is damaged" in mailed(XML, ("winmail.dat", winmail(HTML)[:-9]))[1].error
+    assert [row.invoice_id for row in mailed(("winmail.dat", write_winmail(dict([XML, LOGO]))))] == ["INV-1001"]
+    assert "winmail.dat is damaged" in mailed(XML, ("winmail.dat", write_winmail(dict([HTML]))[:-9]))[1].error
 
 
 def random_reading(chance):
@@ -182,7 +177,7 @@ def random_reading(chance):
         content = typeset(PAGE_BREAK.join(pages), first_page=next_page)
         contents.append(content if "".join(pages).strip() else replace(content, error="Illegible"))
         next_page += len(pages)
-    return Reading(tuple(contents)), bills
+    return numbered(*contents), bills
 
 
 def test_every_page_and_attachment_is_accounted_for_and_every_bill_has_its_own_range():

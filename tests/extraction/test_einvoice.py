@@ -8,12 +8,17 @@ from hypothesis import strategies as st
 
 from fixtures.drawing import Bill, Line
 from fixtures.electronic import write_xml
-from invoice_assets.extraction.einvoice import parse_einvoice
+from invoice_assets.extraction.einvoice import parse_einvoices
 from invoice_assets.model.invoice import Buyer, InvoiceLine, TaxLine
 from invoice_assets.model.totals import check_totals
 
 both_syntaxes = pytest.mark.parametrize("syntax", ["ubl", "cii"])
 US = Buyer(("Larkfield Instruments Ltd",), ("GB999009902",))
+
+
+def parse_einvoice(xml, buyer):
+    (invoice,) = parse_einvoices(xml, buyer)
+    return invoice
 
 
 def read(xml, *edits, buyer=US):
@@ -201,7 +206,7 @@ def test_entities_are_never_resolved(tmp_path):
     [
         (b"", "damaged"),
         (write_xml(Bill())[:900], "damaged"),
-        (b"<Invoice><ID>1</ID></Invoice>", "not a UBL or CII"),
+        (b"<Invoice><ID>1</ID></Invoice>", "not an e-invoice"),
         (write_xml(Bill(number=None)), "no invoice number"),
         (re.sub(rb"<cbc:(TaxInclusive|Payable)Amount.*", b"", write_xml(Bill())), "no total"),
         (write_xml(Bill()).replace(b"300.00", b"300,00"), "TaxInclusiveAmount on line"),

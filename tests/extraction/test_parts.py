@@ -40,8 +40,12 @@ def parts(invoices):
     return [(invoice.part, invoice.invoice_id, invoice.first_page, invoice.last_page) for invoice in invoices]
 
 
+def numbered(*contents):
+    return Reading(tuple(replace(content, position=position) for position, content in enumerate(contents, 1)))
+
+
 def attachments(*contents):
-    return extract_invoices(Reading(contents), Buyer())
+    return extract_invoices(numbered(*contents), Buyer())
 
 
 def test_lines_continue_over_pages_without_headings_or_carried_sums():

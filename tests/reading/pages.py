@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from invoice_assets.model.limits import Limits, ReadOptions
 from invoice_assets.reading.document import read_document
-from invoice_assets.reading.render import render_page
+from invoice_assets.reading.render import page_picture
 
 SIZE = (420, 300)
 ROWS = [
@@ -85,7 +85,7 @@ def error(data, **limits):
 
 def assert_boxes_fit(data, page):
     """Every box holds ink, and the boxes hold nearly all the ink, on the page as it is shown to a user."""
-    image = render_page(data, page.view, Limits(), width_px=900)
+    image = Image.open(io.BytesIO(page_picture(data, page.view, Limits(), 900)[0]))
     assert image.width == 900
     scale = image.width / page.view.width
     is_ink = np.asarray(image.convert("L")) < 110

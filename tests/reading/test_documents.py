@@ -12,13 +12,14 @@ from invoice_assets.reading.version import reader_key
 from tests.reading.pages import TEXTS, assert_boxes_fit, blank, error, invoice, pdf, picture, read, saved, texts
 
 XML = b'<?xml version="1.0"?><Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"/>'
+NOTE = "Please find it attached."
 
 
 def email(*files, **options):
     message = EmailMessage()
     message["From"], message["Subject"] = "billing@example.com", "Your invoice"
-    message.set_content("Please find it attached.")
-    message.add_alternative("<p>Please find it attached.</p>", subtype="html")
+    message.set_content(NOTE)
+    message.add_alternative(f"<p>{NOTE}</p>", subtype="html")
     for name, data in files:
         if isinstance(data, EmailMessage):
             message.add_attachment(data)
@@ -29,7 +30,7 @@ def email(*files, **options):
 
 @pytest.mark.parametrize("disposition", ["attachment", "inline"])
 def test_an_attachment_is_judged_by_its_content(disposition):
-    assert texts(email(("scan.dat", pdf(invoice)), disposition=disposition).as_bytes()) == TEXTS
+    assert texts(email(("scan.dat", pdf(invoice)), disposition=disposition).as_bytes()) == [*TEXTS, NOTE]
 
 
 def test_pages_run_on_through_attachments_and_forwarded_emails():
@@ -49,15 +50,16 @@ def test_pages_run_on_through_attachments_and_forwarded_emails():
         (1, None, None),
         (0, XML, None),
         (0, None, None),
+        *[(1, None, None)] * 2,
     ]
-    assert [page.view.number for page in reading.pages] == [1, 2, 3]
+    assert [page.view.number for page in reading.pages] == [1, 2, 3, 4, 5]
     assert_boxes_fit(data, reading.pages[2])
 
 
 def test_a_banner_in_the_body_is_not_read():
     message = email(("invoice.xml", XML))
     message.add_attachment(saved(blank((1400, 400))), "image", "png", cid="<banner>", disposition="inline")
-    assert [content.aside for content in read(message.as_bytes()).contents] == [None, "a logo or a small picture"]
+    assert [content.aside for content in read(message.as_bytes()).contents] == [None, "a logo or a small picture", None]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -69,12 +71,11 @@ def test_xml_is_passed_on_unparsed(encoding):
 REFUSED = {
     "is empty": b"",
     "is not a PDF, an image": b"Dear customer, your invoice follows.",
-    "is not a PDF": b"<!DOCTYPE html><html><body>Please log in</body></html>",
     "ZIP archive": b"PK\x03\x04 %PDF-1.4",
     "PDF is damaged": pdf(invoice)[:300],
     "image is damaged": saved(picture())[:2000],
     "is blank": pdf(lambda canvas: None),
-    "no attachment": email(("logo.png", saved(blank((240, 80))))).as_bytes(),
+    "no attachment": b"From: billing@example.com\nSubject: Your invoice\n\n",
     "too narrow": saved(blank((30_000, 20))),
     "too small": saved(blank((1, 1))),
 }
@@ -144,7 +145,8 @@ def stored(reading):
 def test_a_reading_survives_being_stored():
     line = Line("Größe 12", Box(1, 2.5, 30, 14), (Word("Größe", 1, 20), Word("12", 22, 30)), "ocr", 0.8, ("Größe 17",))
     pages = Page(PageView(1, 600, 800.5, (1.5,) * 9), (line, line)), Page(PageView(2, 600, 800), ())
-    reading = Reading((Content(pages, b"\xff\xfe<"), Content(error="Locked", name="a.pdf"), Content(aside="a logo")))
+    others = Content(error="Locked", name="a.pdf", position=2), Content(aside="a logo", is_message_text=True)
+    reading = Reading((Content(pages, b"\xff\xfe<"), *others))
     assert stored(reading) == reading
 
 

@@ -208,7 +208,7 @@ def test_only_the_companys_documents_are_served_and_only_as_downloads(company):
     assert download.headers["Content-Disposition"] == "attachment; filename=page.html.bin"
     for path in (
         "/invoice/original?document_id=../records/records.sqlite",
-        "/invoice/pages/1.jpg?document_id=page.html",
+        "/invoice/pages/1?document_id=page.html",
         "/invoice?document_id=page.html&part=" + "9" * 30,
         "/static/../app.py",
     ):

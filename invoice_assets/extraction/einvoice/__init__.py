@@ -1,5 +1,5 @@
-"""E-invoices: UBL (also in a Peppol envelope), CII, XRechnung, Factur-X and ZUGFeRD 1 and 2."""
+"""E-invoices. Each format is a table of paths in `syntaxes/`, and one parser reads them all."""
 
-from invoice_assets.extraction.einvoice.parsing import parse_einvoice
+from invoice_assets.extraction.einvoice.parsing import parse_einvoices
 
-__all__ = ["parse_einvoice"]
+__all__ = ["parse_einvoices"]

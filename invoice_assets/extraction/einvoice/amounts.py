@@ -1,12 +1,14 @@
 """The figures of an e-invoice. They are kept as stated, since the sender's rounding rule is not ours to redo."""
 
 import re
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import product
 
 from invoice_assets.extraction.einvoice.tree import Node
-from invoice_assets.model.invoice import Doubt, InvoiceLine, TaxLine
-from invoice_assets.model.totals import TOLERANCE, ZERO
+from invoice_assets.model.invoice import Doubt, Invoice, InvoiceLine, TaxLine
+from invoice_assets.model.signs import negated_line
+from invoice_assets.model.totals import CENT, TOLERANCE, ZERO
 
 # UNTDID 7161: delivery, freight service, shipping and handling.
 SHIPPING_CODES = {"DL", "FC", "SAA"}
@@ -60,7 +62,7 @@ class Amounts:
     def adjustments(self) -> dict[str, Decimal | None]:
         """Shipping, fees and discount on the whole document."""
         shipping = self.sum_of("freight")
-        fees = discount = ZERO
+        fees, discount = self.sum_of("fees"), ZERO
         for node in self.document.all("adjustments"):
             amount = self.or_zero("adjustment.amount", node)
             if not node.flag("adjustment.is_charge"):
@@ -76,12 +78,14 @@ class Amounts:
 
     def billed_lines(self) -> list[Node]:
         """A line with no amount and no quantity is a heading or a remark."""
-        lines = self.document.all("lines")
-        return [node for node in lines if node.number("line.amount") or node.number("line.quantity")]
+        terms = ("line.amount", "line.quantity", "line.amount_with_tax")
+        return [node for node in self.document.all("lines") if any(map(node.number, terms))]
 
     def line(self, node: Node) -> InvoiceLine:
         amount, quantity = self.stated("line.amount", node), self.stated("line.quantity", node)
-        price = node.number("line.price", self.currency)
+        price, rate = node.number("line.price", self.currency), node.number("line.tax_rate")
+        if amount is None and (with_tax := node.number("line.amount_with_tax")) is not None:
+            amount = (with_tax * 100 / (100 + abs(rate or ZERO))).quantize(CENT, ROUND_HALF_UP)
         # Some senders repeat the billed quantity as the base of a price that is for one unit.
         if price is not None and not (quantity and amount and abs(price * quantity - amount) < TOLERANCE):
             price /= node.number("line.base_quantity") or 1
@@ -90,7 +94,7 @@ class Amounts:
             price = amount / quantity
         if price and price < 0 and quantity:
             price, quantity = -price, -quantity
-        return InvoiceLine(
+        line = InvoiceLine(
             item_code=node.text("line.item_code"),
             description=node.text("line.description"),
             quantity=quantity,
@@ -99,8 +103,41 @@ class Amounts:
             po_id=node.text("line.po_id"),
             po_line=node.reference("line.po_line"),
             buyer_item_code=node.reference("line.buyer_item_code"),
-            tax_rate_pct=node.number("line.tax_rate"),
+            tax_rate_pct=rate,
         )
+        return negated_line(line) if node.flag("line.is_reversed") else line
+
+    def completed(self, invoice: Invoice) -> Invoice:
+        """With the figures that the format leaves to follow from the others."""
+        if invoice.gross is None:
+            return invoice
+        lines = sum((line.amount or ZERO for line in invoice.lines), ZERO)
+        if invoice.subtotal is None:
+            is_tax_inside = invoice.has_all_lines and all(
+                node.first("line.amount_with_tax") for node in self.billed_lines()
+            )
+            return _with_tax_of_lines(invoice, lines, self._lines_with_tax()) if is_tax_inside else invoice
+        if self.document.flag("is_net_of_advances") and lines > invoice.subtotal:
+            return replace(invoice, discount=lines - invoice.subtotal)
+        charge, discount = self._counted_charges(invoice.gross - invoice.subtotal - (invoice.tax or ZERO))
+        return replace(
+            invoice,
+            subtotal=invoice.subtotal + charge - discount,
+            fees=(invoice.fees or ZERO) + charge or None,
+            discount=(invoice.discount or ZERO) + discount or None,
+        )
+
+    def _lines_with_tax(self) -> Decimal:
+        return sum((self.or_zero("line.amount_with_tax", node) for node in self.billed_lines()), ZERO)
+
+    def _counted_charges(self, gap: Decimal) -> tuple[Decimal, Decimal]:
+        """The charge and the discount, of those that a total may or may not include, that this one does."""
+        terms = ("possible_charges", "possible_surcharges", "possible_discounts")
+        others = list(product((ZERO, self.or_zero("rounding")), (ZERO, self.sum_of("withheld"))))
+        for charge, surcharge, discount in product(*((ZERO, self.sum_of(term)) for term in terms)):
+            if any(abs(charge + surcharge - discount + added - taken - gap) < TOLERANCE for added, taken in others):
+                return charge + surcharge, discount
+        return ZERO, ZERO
 
     def doubts(self) -> list[Doubt]:
         doubts = []
@@ -111,7 +148,22 @@ class Amounts:
                 doubts.append(Doubt("currency", f"{nodes[0].name} is in {nodes[0].currency}, not {self.currency}"))
             elif len(values) > 1:
                 doubts.append(Doubt("gross", f"The e-invoice gives {len(values)} different values of {nodes[0].name}"))
+        for rule in self.document.syntax.doubts:
+            if nodes := self.document.found(rule.when):
+                doubts.append(Doubt(rule.field, rule.reason.format(" ".join(node.content for node in nodes)[:200])))
         return doubts
+
+
+def _with_tax_of_lines(invoice: Invoice, net: Decimal, with_tax: Decimal) -> Invoice:
+    """A simplified invoice has only lines that include their tax."""
+    bases: dict[Decimal, Decimal] = {}
+    for line in invoice.lines:
+        if line.tax_rate_pct:
+            bases[line.tax_rate_pct] = bases.get(line.tax_rate_pct, ZERO) + (line.amount or ZERO)
+    taxes = tuple(
+        TaxLine(rate, base, (base * rate / 100).quantize(CENT, ROUND_HALF_UP)) for rate, base in bases.items()
+    )
+    return replace(invoice, subtotal=net, tax=with_tax - net, taxes=taxes)
 
 
 def is_shipping(charge: Node) -> bool:

@@ -1,18 +1,25 @@
 """From an e-invoice's XML to what it says."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
+from decimal import localcontext
+from itertools import count
 
 from invoice_assets.extraction.einvoice.amounts import Amounts
-from invoice_assets.extraction.einvoice.kinds import CREDIT_ROOTS, INVOICE_ROOTS, OTHER_ROOTS, kind_of
+from invoice_assets.extraction.einvoice.kinds import kind_of
+from invoice_assets.extraction.einvoice.opening import open_documents
 from invoice_assets.extraction.einvoice.parties import misaddressing
 from invoice_assets.extraction.einvoice.payment import unexplained_due, with_payment
-from invoice_assets.extraction.einvoice.tree import PLACEHOLDERS, Node, UnreadableXml, open_document
+from invoice_assets.extraction.einvoice.tree import PLACEHOLDERS, Node, UnreadableXml
 from invoice_assets.extraction.replacements import replacement_in_note
 from invoice_assets.model.invoice import Buyer, Doubt, Evidence, Invoice
 from invoice_assets.model.money import currency_digits
+from invoice_assets.model.pages import LOT_STEP
 from invoice_assets.model.signs import negated
 
+# Enough digits for the product of the two longest numbers that are read.
+PRECISION = 130
+LONGEST_TERMS_DAYS = 999
 # Fields whose term has the same name.
 QUOTED_FIELDS = (
     "invoice_id",
@@ -26,18 +33,28 @@ QUOTED_FIELDS = (
 QUOTED_AMOUNTS = ("subtotal", "tax", "gross", "amount_due")
 
 
-def parse_einvoice(xml: bytes, buyer: Buyer) -> Invoice:
-    """Where the XML is damaged or is no e-invoice, only `error` is set."""
+def parse_einvoices(xml: bytes, buyer: Buyer) -> list[Invoice]:
+    """At least one. Where the XML is damaged or is no e-invoice, only `error` is set."""
     try:
-        document = open_document(xml)
-        if document.name not in INVOICE_ROOTS | CREDIT_ROOTS | OTHER_ROOTS:
-            raise UnreadableXml(f"The XML is a UBL {document.name[:60]}, which is not an invoice or a credit note")
-        return read_invoice(document, buyer)
+        documents = open_documents(xml)
+    except UnreadableXml as error:
+        return [Invoice(error=str(error))]
+    places = count(0, -LOT_STEP)
+    return [
+        replace(read_invoice(each, buyer), first_page=at, last_page=at)
+        for each, at in zip(documents, places, strict=False)
+    ]
+
+
+def read_invoice(document: Node, buyer: Buyer) -> Invoice:
+    try:
+        with localcontext(prec=PRECISION):
+            return _invoice(document, buyer)
     except UnreadableXml as error:
         return Invoice(error=str(error))
 
 
-def read_invoice(document: Node, buyer: Buyer) -> Invoice:
+def _invoice(document: Node, buyer: Buyer) -> Invoice:
     currency = currency_of(document)
     amounts = Amounts(document, currency)
     kind = kind_of(document, amounts.gross())
@@ -52,7 +69,7 @@ def read_invoice(document: Node, buyer: Buyer) -> Invoice:
         supplier_tax_id=supplier.text("party.tax_id") if supplier else None,
         invoice_id=document.text("invoice_id"),
         invoice_date=document.day("invoice_date"),
-        due_date=document.day("due_date"),
+        due_date=due_date_of(document),
         currency=currency if currency in currency_digits() else None,
         po_ids=tuple(order for order in orders if order and order.upper() not in PLACEHOLDERS),
         cited_invoice_id=document.reference("cited_invoice_id") or cited,
@@ -71,10 +88,10 @@ def read_invoice(document: Node, buyer: Buyer) -> Invoice:
         amount_due=amounts.stated("amount_due"),
         taxes=amounts.taxes(),
         lines=lines,
-        has_all_lines=bool(lines),
+        has_all_lines=any(line.amount is not None for line in lines),
         wrong_buyer=misaddressing(document, buyer),
     )
-    invoice, is_due_explained = with_payment(invoice, amounts)
+    invoice, is_due_explained = with_payment(amounts.completed(invoice), amounts)
     if kind.is_stated_as_invoice:
         invoice = negated(invoice)
     invoice = replace(invoice, evidence=evidence_for(invoice, amounts))
@@ -94,6 +111,14 @@ def currency_of(document: Node) -> str | None:
         return stated.upper()
     total = document.first("gross") or document.first("amount_due")
     return total.currency if total else None
+
+
+def due_date_of(document: Node) -> date | None:
+    """That of the first instalment."""
+    start, days = document.day("terms_start"), document.number("terms_days")
+    if (stated := document.day("due_date")) or not start or days is None or not 0 <= days <= LONGEST_TERMS_DAYS:
+        return stated
+    return min(start, date(9000, 1, 1)) + timedelta(int(days))
 
 
 def period_of(document: Node) -> tuple[date | None, date | None]:
@@ -153,7 +178,7 @@ def evidence_for(invoice: Invoice, amounts: Amounts) -> dict[str, Evidence]:
             shown = ", ".join(value) if isinstance(value, tuple) else str(value)
             evidence[field] = quote(node) if node else Evidence(None, None, shown, "Follows from the e-invoice's XML")
     for number, node in enumerate(amounts.billed_lines(), 1):
-        evidence[f"lines.{number}"] = quote(node.first("line.amount") or node)
+        evidence[f"lines.{number}"] = quote(node.first("line.amount") or node.first("line.amount_with_tax") or node)
     return evidence
 
 

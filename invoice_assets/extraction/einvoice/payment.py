@@ -2,21 +2,16 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from invoice_assets.extraction.einvoice.amounts import Amounts
+from invoice_assets.extraction.einvoice.syntax import meanings
 from invoice_assets.extraction.einvoice.tree import Node
 from invoice_assets.model.invoice import Doubt, Invoice, PaymentMethod
 from invoice_assets.model.totals import TOLERANCE, ZERO
 from invoice_assets.values.accounts import compact, distinct_accounts, is_iban
 from invoice_assets.values.names import is_same_name
 
-# UNTDID 4461. The others, such as a cheque, "not defined" and "standing agreement", are none of ours.
-MEANS: dict[PaymentMethod, tuple[str, ...]] = {
-    "cash": ("10",),
-    "transfer": ("30", "31", "42", "50", "56", "58", "93"),
-    "card": ("48", "54", "55"),
-    "direct_debit": ("49", "59"),
-}
 BIC = re.compile(r"[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?")
 # A mask, or what is written only because the element is required.
 NO_ACCOUNT = re.compile(r"\*|XXX|^[\D0]*$", re.IGNORECASE)
@@ -32,6 +27,7 @@ def with_payment(invoice: Invoice, amounts: Amounts) -> tuple[Invoice, bool]:
         payee=_payee(document),
         payment_method=_method(document),
         payment_reference=document.text("payment_reference"),
+        payment_notice=settled.payment_notice or document.text("paid_notice"),
     ), is_explained
 
 
@@ -66,7 +62,7 @@ def _payee(document: Node) -> str | None:
 def _method(document: Node) -> PaymentMethod | None:
     """Several are only offered, unless a mandate shows which is used."""
     codes = document.texts("means_codes")
-    methods = {next((method for method, known in MEANS.items() if code in known), None) for code in codes}
+    methods: set[Any] = {min(meanings(document.syntax.methods, code), default=None) for code in codes}
     has_mandate = bool(document.first("mandate") or document.first("debited_accounts"))
     if has_mandate and ("direct_debit" in methods or (document.first("mandate") and methods <= {None})):
         return "direct_debit"
@@ -79,12 +75,12 @@ def _settled(invoice: Invoice, amounts: Amounts) -> tuple[Invoice, bool]:
     if gross is None:
         return invoice, True
     prepaid, rounding = amounts.or_zero("prepaid"), amounts.or_zero("rounding")
-    withheld, remitted = amounts.sum_of("withheld"), amounts.sum_of("tax_remitted")
+    withheld, remitted = amounts.sum_of("withheld"), amounts.sum_of("tax_remitted") + amounts.sum_of("retained")
     before = (invoice.subtotal or ZERO) + (invoice.tax or ZERO)
-    if withheld and abs(before - withheld - gross) < TOLERANCE:
-        invoice, withheld = replace(invoice, withholding=withheld), ZERO
-    # ZUGFeRD 2.0 counts the rounding in the total; EN 16931 adds it afterwards.
-    if rounding and (before + rounding == gross if due is None else gross - prepaid == due):
+    if withheld and any(abs(before + inside - withheld - gross) < TOLERANCE for inside in (ZERO, rounding)):
+        invoice, before, withheld = replace(invoice, withholding=withheld), before - withheld, ZERO
+    # ZUGFeRD 2.0 and FatturaPA count the rounding in the total; EN 16931 adds it afterwards.
+    if rounding and (before + rounding == gross if due is None else gross - prepaid - due in (0, withheld + remitted)):
         is_inside = before + rounding == gross or before != gross
         invoice, rounding = replace(invoice, rounding=rounding if is_inside else None), ZERO
     deductions, left = withheld + remitted, gross + rounding - prepaid

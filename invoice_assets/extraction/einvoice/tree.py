@@ -1,18 +1,16 @@
-"""Opens the XML safely, and finds terms in it whatever its syntax."""
+"""Finds terms in an e-invoice, whatever its syntax."""
 
 import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from typing import Any
 
 from lxml import etree
 
-from invoice_assets.extraction.einvoice.paths import CII, UBL, ZUGFERD_1_NAMES, Paths
+from invoice_assets.extraction.einvoice.syntax import Syntax, Way
 
-UBL_NAMESPACE = "urn:oasis:names:specification:ubl:schema:xsd:"
-CII_ROOTS = ("CrossIndustryInvoice", "CrossIndustryDocument")
-ENVELOPE = "StandardBusinessDocument"
 # xsd:decimal, and no longer than money can be. Decimal() alone would also take NaN, 1e9 and 1_000.
 NUMBER = re.compile(r"[+-]?(\d{1,24}(\.\d{0,40})?|\.\d{1,40})", re.ASCII)
 DAY = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)", re.ASCII)
@@ -28,23 +26,55 @@ class UnreadableXml(Exception):
 @dataclass(frozen=True)
 class Node:
     element: etree._Element
-    paths: Paths
+    syntax: Syntax
+    is_made: bool = False
+    """It is a sum or a text that was made from the file's elements."""
 
     @property
     def name(self) -> str:
-        return self.element.tag
+        return self.element.get("of") if self.is_made else self.element.tag
 
     @property
     def content(self) -> str:
-        return " ".join("".join(self.element.itertext()).split())
+        text = " ".join(self.element.itertext()) if len(self.element) else self.element.text or ""
+        return " ".join(text.split())
 
-    def all(self, term: str, currency: str | None = None) -> list["Node"]:
+    def all(self, term: str, currency: str | None = None, *, keeps_empty: bool = False) -> list["Node"]:
         """Empty elements do not count, nor do amounts marked as being in another currency than the one given."""
-        for path in self.paths[term]:
-            nodes = [Node(element, self.paths) for element in compiled(path)(self.element)]
-            if nodes := [node for node in nodes if node.content and node.is_in(currency)]:
+        for way in self.syntax.terms[term]:
+            if nodes := [node for node in self.found(way, keeps_empty=keeps_empty) if node.is_in(currency)]:
                 return nodes
         return []
+
+    def found(self, way: Way, *, keeps_empty: bool = False) -> list["Node"]:
+        if not isinstance(way, str):
+            return self._made(way)
+        result = compiled(way)(self.element, here=self.element)
+        nodes = [
+            self._text_node(each, getattr(each, "attrname", None) or self.name)
+            if isinstance(each, str)
+            else Node(each, self.syntax)
+            for each in (result if isinstance(result, list) else [result])
+        ]
+        return [node for node in nodes if keeps_empty or any(map(str.strip, node.element.itertext()))]
+
+    def _made(self, way: dict[str, Any]) -> list["Node"]:
+        if "when" in way:
+            return [self._text_node(way["text"], node.name) for node in self.found(way["when"], keeps_empty=True)[:1]]
+        if "join" in way:
+            found = [self.found(path) for path in (way["join"] if isinstance(way["join"], list) else [way["join"]])]
+            nodes = [node for some in found for node in some] if found[-1] else []
+            return [self._text_node(way["with"].join(node.content for node in nodes), _names(nodes))] if nodes else []
+        added, taken = self.found(way["add"]), self.found(way["less"]) if "less" in way else []
+        total = sum(node.as_number() for node in added) - sum(node.as_number() for node in taken)
+        total = (total * Decimal(way["times"])).normalize() if "times" in way else total
+        name = " less ".join(filter(None, (_names(added), _names(taken))))
+        return [self._text_node(f"{total:f}", name)] if added or taken else []
+
+    def _text_node(self, text: str, name: str) -> "Node":
+        element = etree.Element("made", of=name)
+        element.text = text
+        return Node(element, self.syntax, is_made=True)
 
     def first(self, term: str, currency: str | None = None) -> "Node | None":
         return next(iter(self.all(term, currency)), None)
@@ -59,7 +89,7 @@ class Node:
         return next((text for text in self.texts(term) if text.upper() not in PLACEHOLDERS), None)
 
     def flag(self, term: str) -> bool:
-        return (self.text(term) or "").lower() in ("true", "1")
+        return bool(self.all(term, keeps_empty=True))
 
     def number(self, term: str, currency: str | None = None) -> Decimal | None:
         node = self.first(term, currency)
@@ -90,42 +120,5 @@ class Node:
         return currency is None or self.currency in (None, currency)
 
 
-def open_document(xml: bytes) -> Node:
-    root = parse(xml)
-    if etree.QName(root).localname == ENVELOPE:
-        contents = [child for child in root if etree.QName(child).localname != f"{ENVELOPE}Header"]
-        if len(contents) != 1:
-            raise UnreadableXml(f"The Peppol envelope holds {len(contents)} documents, where it should hold one")
-        root = contents[0]
-    name = etree.QName(root)
-    if name.localname not in CII_ROOTS and not (name.namespace or "").startswith(UBL_NAMESPACE):
-        raise UnreadableXml(f"The XML is not a UBL or CII e-invoice: its root element is {name.localname[:60]}")
-    drop_namespaces(root)
-    return Node(root, CII if name.localname in CII_ROOTS else UBL)
-
-
-def parse(xml: bytes) -> etree._Element:
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        huge_tree=True,  # an attached PDF is one text node, which may be over libxml2's 10 MB
-    )
-    try:
-        root = etree.fromstring(xml.lstrip(), parser)
-    except etree.XMLSyntaxError as error:
-        raise UnreadableXml(f"The XML is damaged: {error.msg}") from error
-    if root.getroottree().docinfo.doctype:
-        # Its entities stay unresolved, so a value could be read with a part missing.
-        raise UnreadableXml("The XML has a DOCTYPE, which no e-invoice may have")
-    return root
-
-
-def drop_namespaces(root: etree._Element) -> None:
-    is_zugferd_1 = etree.QName(root).localname == "CrossIndustryDocument"
-    for element in root.iter():
-        name = element.tag.rpartition("}")[2]
-        if is_zugferd_1 and element is not root:
-            name = ZUGFERD_1_NAMES.get((element.getparent().tag, name), name)
-        element.tag = name
+def _names(nodes: list[Node]) -> str:
+    return " and ".join(dict.fromkeys(node.name for node in nodes))

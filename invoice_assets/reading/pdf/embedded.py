@@ -12,8 +12,11 @@ from invoice_assets.model.limits import Limits
 from invoice_assets.reading.failures import UnreadableError
 from invoice_assets.reading.pdf.files import Pdf
 
-INVOICE_ROOT = re.compile(rb"<([\w.-]+:)?(CrossIndustryInvoice|CrossIndustryDocument)[\s>]|xsd:(Invoice|CreditNote)-2")
-STANDARD_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
+INVOICE_ROOT = re.compile(
+    rb"<([\w.-]+:)?(CrossIndustry(Invoice|Document)|FatturaElettronica(Semplificata)?|Faktura|Facturae|Comprobante|NFe)"
+    rb"[\s>]|xsd:(Invoice|CreditNote)-2|isdoc\.cz/namespace"
+)
+STANDARD_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml", "invoice.isdoc")
 
 
 def is_einvoice(xml: bytes) -> bool:
@@ -21,8 +24,8 @@ def is_einvoice(xml: bytes) -> bool:
 
 
 def own_einvoice(pdf: Pdf, limits: Limits) -> bytes | None:
-    """The XML of a Factur-X, ZUGFeRD or XRechnung file."""
-    xml_files = [file for file in _listed(pdf) if file.get_name().lower().endswith(".xml")]
+    """The XML of a Factur-X, ZUGFeRD, XRechnung or ISDOC.PDF file, or any other e-invoice that it carries."""
+    xml_files = [file for file in _listed(pdf) if file.get_name().lower().endswith((".xml", ".isdoc"))]
     for file in sorted(xml_files, key=lambda file: file.get_name().lower() not in STANDARD_NAMES):
         xml = _data(file)
         if error := limits.size_error(len(xml)):
