@@ -1,4 +1,4 @@
-"""Runs truncated and mutated copies of the demo's files, and files past each limit, under caps on memory and time.
+"""Runs truncated and mutated files of every type, and files past each limit, under caps on memory and time.
 
 python -m tests.drills.bad_inputs --files 2000
 """
@@ -6,17 +6,21 @@ python -m tests.drills.bad_inputs --files 2000
 import argparse
 import io
 import random
+import re
 import shutil
 import subprocess
 import tempfile
 import time
 from collections import Counter
+from datetime import date, timedelta
 from pathlib import Path
 
 import psutil
 from PIL import Image
 
-from fixtures.drawing import Bill, draw_pdf
+from fixtures.drawing import Bill, Line, draw_pdf
+from fixtures.samples import samples
+from fixtures.wrappings import write_word, write_zip
 from invoice_assets.intake.folders import EXAMPLES
 from invoice_assets.intake.tables.files import find_table_files
 from invoice_assets.intake.tables.loading import bad_rows_of, load_table
@@ -25,7 +29,7 @@ from invoice_assets.model.errors import UserError
 from invoice_assets.model.published_tables import RECONCILIATION
 from invoice_assets.model.settings import TableSettings
 from invoice_assets.publishing.generations import current_generation
-from tests.companies import COMMAND, demo_statuses, resident_bytes
+from tests.companies import COMMAND, resident_bytes
 
 DEMO = EXAMPLES / "demo"
 MEMORY_CAP = 4e9
@@ -57,7 +61,16 @@ def past_the_limits():
         Image.new("1", (width, height), 1).save(buffer, "PNG")
         return buffer.getvalue()
 
+    def nested(depth, width):
+        return write_zip(dict.fromkeys(map(str, range(width)), nested(depth - 1, width))) if depth else b"<a/>"
+
     return {
+        "limit-unpacked.zip": write_zip({"a.pdf": bytes(500_000_000)}),
+        "limit-unpacked.docx": write_word("<a/>", **{"word/styles.xml": bytes(200_000_000)}),
+        "limit-count.zip": write_zip(dict.fromkeys(map(str, range(100_000)), b"")),
+        "limit-nested-count.zip": nested(5, 16),
+        "limit-nesting.zip": nested(30, 1),
+        "limit-length.html": b"<html>" + b"<p>Total 12.00" * 1_000_000,
         "limit-size.pdf": draw_pdf(Bill()) + bytes(101_000_000),
         "limit-pages.pdf": draw_pdf([Bill()] * 501),
         "limit-pixels.png": picture(11_000, 11_000),
@@ -79,25 +92,41 @@ def run_under_caps(company):
 
 def spoil_documents(folder, kinds, chance):
     shutil.copytree(DEMO, folder, ignore=shutil.ignore_patterns("gold"))
-    company, sources = Company.open(folder), {}
-    samples = {kind: sorted(company.inbox.glob(f"*{kind}")) for kind in set(kinds)}
-    for index, kind in enumerate(kinds):
-        source = chance.choice(samples[kind])
-        sources[f"spoilt-{index}{kind}"] = source.name
-        (company.inbox / f"spoilt-{index}{kind}").write_bytes(spoilt(source.read_bytes(), chance))
-    limits = past_the_limits()
+    company = Company.open(folder)
+    by_kind = {kind: sorted(company.inbox.glob(f"*{kind}")) for kind in set(kinds)}
+    run_spoilt(company, [chance.choice(by_kind[kind]) for kind in kinds], past_the_limits(), chance)
+
+
+def spoil_other_types(folder, count, chance):
+    """Each type holds another bill, and all clear before any is spoilt."""
+    (folder / "inbox").mkdir(parents=True)
+    company = Company.open(folder)
+    for number, name in enumerate(samples(Bill()), 1):
+        lines = Line("Hex bolts", 10 * number, "12.50", "HB-M8"), Line("Steel brackets", 25, "5.00", "SB-20")
+        day = date(2026, 3, 1) + timedelta(number)
+        bill = Bill(number=f"INV-{1117 * number}", invoice_date=day, po="", lines=lines)
+        (company.inbox / name).write_bytes(samples(bill)[name])
+    run_under_caps(company)
+    assert all(row["is_cleared"] for row in current_generation(company).read(RECONCILIATION).to_pylist())
+    run_spoilt(company, sorted(company.inbox.iterdir()) * count, {}, chance)
+
+
+def run_spoilt(company, originals, limits, chance):
+    sources = {f"spoilt-{index}{source.suffix}": source for index, source in enumerate(originals)}
+    for name, source in sources.items():
+        (company.inbox / name).write_bytes(spoilt(source.read_bytes(), chance))
     for name, content in limits.items():
         (company.inbox / name).write_bytes(content)
     print("run:", run_under_caps(company))
 
     rows = current_generation(company).read(RECONCILIATION).to_pylist()
-    assert {row["document_id"] for row in rows} == {*sources, *limits, *demo_statuses()}
-    print("documents:", dict(Counter(row["status"] for row in rows if row["document_id"] in sources)))
+    assert {row["document_id"] for row in rows} >= {file.name for file in company.inbox.iterdir()}
+    print(f"{len(sources)} documents:", dict(Counter(row["status"] for row in rows if row["document_id"] in sources)))
     for row in rows:
         if row["document_id"] in limits:
             assert row["status"] == "extraction_error"
             print(f"{row['document_id']}: {row['error']}")
-    assert [row for row in rows if "A fault in" in (row["error"] or "")] == []
+    assert [row for row in rows if re.search("A fault in|could not be read", row["error"] or "")] == []
     # Each sound original is in the inbox too, so a spoilt copy that clears would be paid twice or wrongly.
     cleared = [
         (sources[row["document_id"]], row) for row in rows if row["is_cleared"] and row["document_id"] in sources
@@ -121,6 +150,7 @@ def spoil_tables(folder, count, chance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--files", type=int, default=2000)
+    parser.add_argument("--each", type=int, default=100, help="how many of each other type of file")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="work here, and leave the files")
     arguments = parser.parse_args()
@@ -131,6 +161,7 @@ def main():
         folder.mkdir(exist_ok=True)
         spoil_tables(folder / "tables", kinds.count("table"), chance)
         spoil_documents(folder / "company", [kind for kind in kinds if kind != "table"], chance)
+        spoil_other_types(folder / "other-types", arguments.each, chance)
 
 
 if __name__ == "__main__":
