@@ -35,3 +35,21 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    from tests.mail import mail_server
+
+    with mail_server() as server:
+        yield server
+
+
+@pytest.fixture
+def account(dovecot, company, monkeypatch):
+    """The company's mailbox, with its password in the environment."""
+    from tests.mail import PASSWORD, PASSWORD_VARIABLE, Account
+
+    monkeypatch.setenv(PASSWORD_VARIABLE, PASSWORD)
+    (account := Account(dovecot)).configure(company)
+    return account

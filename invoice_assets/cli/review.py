@@ -22,12 +22,17 @@ def review(folder: str, port: int, made_by: str, no_browser: bool) -> None:
     import logging
 
     from invoice_assets.orchestration.standby import Standby
+    from invoice_assets.publishing.generations import last_generation
     from invoice_assets.review.secret_link import opened_in_browser
     from invoice_assets.review.server import review_server
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # warns whenever a request waits for a thread
     company = Company.open(folder)
-    with review_server(company, made_by=made_by, port=port, rerun=Standby(company).run) as server:
+    standby = Standby(company)
+    if not last_generation(company):
+        click.echo("There is no report yet, so the checks run first...", err=True)
+        standby.run()
+    with review_server(company, made_by=made_by, port=port, rerun=standby.run) as server:
         click.echo(server.link)
         click.echo(f"Reviewing {company.root.name} as {made_by}. Keep the link to yourself. Ctrl+C stops.", err=True)
         with nullcontext() if no_browser else opened_in_browser(server.link, company.output):

@@ -1,9 +1,13 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.limits import OcrMode
+
+if TYPE_CHECKING:
+    from invoice_assets.model.settings import Settings
 
 
 @click.command()
@@ -20,6 +24,8 @@ def run_and_report(company: Company, ocr: OcrMode | None = None) -> None:
     from invoice_assets.publishing.generations import REPORT
     from invoice_assets.publishing.summary import summarize, summary_text
 
+    if (settings := company.settings()).mailbox:
+        _take_mail(company, settings)
     if company.is_locked():
         click.echo("Waiting for another run or export to finish...", err=True)
     generation = run_company(company, ocr)
@@ -27,3 +33,12 @@ def run_and_report(company: Company, ocr: OcrMode | None = None) -> None:
         click.echo(f"Check matches_gold failed: {difference}", err=True)
     click.echo(summary_text(summarize(generation)))
     click.echo(f"\nReport: {generation.path / REPORT}")
+
+
+def _take_mail(company: Company, settings: "Settings") -> None:
+    from tqdm import tqdm
+
+    from invoice_assets.intake.mailbox.collecting import collect_mail
+
+    click.echo("Looking for new mail...", err=True)
+    collect_mail(company, settings, lambda uids: tqdm(uids, "Taking mail", unit=" messages", leave=False, disable=None))

@@ -1,4 +1,4 @@
-"""Taking documents in: from the inbox and downloads to `records/` and the table `documents`."""
+"""Taking documents in: from the inbox, downloads and mail to `records/` and the table `documents`."""
 
 import hashlib
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -36,6 +36,7 @@ def take_in_documents(
     *,
     inbox: Sequence[InboxFile],
     downloads: pa.Table,
+    messages: pa.Table,
     intake: pa.Table,
     decided_ids: Container[str],
     other_ids: Container[str],
@@ -46,6 +47,8 @@ def take_in_documents(
         remember_table(company, url, has_rows=False)  # so that it may be empty from now on
     for item in downloads.to_pylist():
         _add_download(company, Download(**item), files, errors)
+    for message in messages.to_pylist():
+        _add_message(message, files)
 
     known = arrivals.load_documents(company)
     register = Register(known, files, arrival, other_ids)
@@ -106,6 +109,13 @@ def _add_download(company: Company, item: Download, files: dict[str, SeenFile], 
         files[name] = SeenFile(name, "", item.sha256, original_path(company, item.sha256).stat().st_size)
     else:
         errors[name] = str(item.error)
+
+
+def _add_message(message: TableRow, files: dict[str, SeenFile]) -> None:
+    """The header of one that is too large counts as half-written, like the start of such a file."""
+    if sha256 := message["sha256"]:
+        name = free_id(message["file"], files)
+        files[name] = SeenFile(name, "", sha256, message["size"], message["error"])
 
 
 def _was_half_written(company: Company, decided_ids: Container[str], document: Document, file: SeenFile) -> bool:

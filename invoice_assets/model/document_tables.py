@@ -5,6 +5,7 @@ import pyarrow as pa
 from invoice_assets.model.invoice import Invoice, InvoiceLine
 from invoice_assets.model.schema import (
     DATE,
+    FLAG,
     INTEGER,
     NUMBER,
     REAL,
@@ -29,6 +30,20 @@ DOWNLOADED_DOCUMENTS = Table(
     "One row per entry of sources.json, fetched once and pinned by SHA-256.",
     ("document_id",),
     (DOCUMENT_ID, Column("url", TEXT, "Where it is fetched from"), SHA256, ERROR),
+)
+
+MAILBOX = Table(
+    "mailbox",
+    "One row per message ever taken from the IMAP folder. While mail cannot be had, one more row says why.",
+    ("file",),
+    (
+        Column("file", TEXT, "The name under which it becomes a document"),
+        Column("received_at", TEXT, "When the server received it, in ISO 8601"),
+        Column("sha256", TEXT, "Digest of the message, or of its header if it was too large to take"),
+        Column("size", INTEGER, "How many bytes that is"),
+        Column("error", TEXT, "Why it was not downloaded"),
+        Column("problem", TEXT, "Why mail cannot be had; that row has nothing else"),
+    ),
 )
 
 DOCUMENTS = Table(

@@ -1,9 +1,10 @@
 """`settings.toml`, validated."""
 
 import tomllib
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -13,10 +14,13 @@ from invoice_assets.model.limits import Limits, OcrMode, ReadOptions
 
 NonNegative = Annotated[Decimal, Field(ge=0)]
 Url = Annotated[str, Field(pattern=r"^[a-z0-9]+://.")]
+# In capitals, so that a secret given in place of its variable's name is refused before any message can quote it.
+Variable = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # A password that was typed into the file by mistake must not reach a traceback.
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 class Tolerance(Section):
@@ -62,6 +66,32 @@ class StorageSettings(Section):
     inbox_url: Url | None = None
 
 
+class OAuthSettings(Section):
+    """Where the mailbox's access tokens come from, as each expires within about an hour."""
+
+    token_url: Annotated[str, Field(pattern=r"^https://.")]
+    client_id: str
+    grant: Literal["client_credentials", "refresh_token"]
+    scope: str | None = None
+    client_secret_variable: Variable = "INVOICE_ASSETS_MAILBOX_CLIENT_SECRET"
+    refresh_token_variable: Variable = "INVOICE_ASSETS_MAILBOX_REFRESH_TOKEN"
+
+
+class MailboxSettings(Section):
+    host: Annotated[str, Field(pattern=r"^[\w.:-]+$")]
+    user: str
+    since: date
+    """It has no default, as old mail holds invoices that are long paid."""
+    folder: str = "INBOX"
+    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    starttls: bool = False
+    ca_file: Path | None = None
+    poll_seconds: Annotated[int, Field(ge=5)] = 60
+    password_variable: Variable = "INVOICE_ASSETS_MAILBOX_PASSWORD"
+    token_variable: Variable = "INVOICE_ASSETS_MAILBOX_TOKEN"
+    oauth: OAuthSettings | None = None
+
+
 class ModelSettings(Section):
     """An OpenAI-compatible endpoint for the questions that the vocabulary refuses."""
 
@@ -85,6 +115,7 @@ class Settings(Section):
     schedule: ScheduleSettings = ScheduleSettings()
     engine: EngineSettings = EngineSettings()
     storage: StorageSettings = StorageSettings()
+    mailbox: MailboxSettings | None = None
     questions: QuestionSettings = QuestionSettings()
 
     @field_validator("limits")

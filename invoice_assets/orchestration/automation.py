@@ -9,7 +9,8 @@ import dagster as dg
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.settings import ScheduleSettings
-from invoice_assets.orchestration.naming import JOB, Naming
+from invoice_assets.orchestration.mail_poller import MailPoller
+from invoice_assets.orchestration.naming import JOB, NO_FETCHING, Naming
 from invoice_assets.publishing.freshness import Survey
 from invoice_assets.publishing.generations import last_generation
 from invoice_assets.storage.files import digest_of
@@ -56,15 +57,17 @@ class Watch:
 def inbox_sensor(company: Company, naming: Naming, *, owns_instance: bool) -> dg.SensorDefinition:
     """Where the Dagster instance is the company's own, so is every run, such as one from "Materialize all"."""
     job_name = None if owns_instance else naming(JOB)
+    poller = MailPoller(company)
 
     @dg.sensor(
         name=naming("new_files"),
         job_name=naming(JOB),
         minimum_interval_seconds=TICK_SECONDS,
         default_status=dg.DefaultSensorStatus.RUNNING,
-        description="Starts one run when any input has changed and come to rest.",
+        description="Takes new mail, and starts one run when any input has changed and come to rest.",
     )
     def new_files(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        poller.tick(time.monotonic())
         unfinished = context.instance.get_runs(dg.RunsFilter(job_name=job_name, statuses=UNFINISHED))
         if dead := [run for run in unfinished if _is_dead(context.instance, run, company)]:
             for run in dead:
@@ -80,7 +83,7 @@ def inbox_sensor(company: Company, naming: Naming, *, owns_instance: bool) -> dg
         watch = Watch(**json.loads(context.cursor or "{}"))
         reason = watch.reason_to_wait(state, time.time())
         context.update_cursor(json.dumps(asdict(watch)))
-        return dg.SkipReason(reason) if reason else dg.RunRequest()
+        return dg.SkipReason(reason) if reason else dg.RunRequest(tags=NO_FETCHING)
 
     return new_files
 

@@ -34,7 +34,9 @@ def previewed(stored: StoredTable) -> dict[str, Any]:
 
 
 def check_result(faults: list[str], **options: Any) -> dg.AssetCheckResult:
-    named = {"faults": dg.MetadataValue.json(faults[:FAULTS_SHOWN])} if faults else {}
+    named: dict[str, Any] = {}
+    if faults:  # the UI shows text at once, and JSON only after a click
+        named = {"first_fault": faults[0], "faults": dg.MetadataValue.json(faults[:FAULTS_SHOWN])}
     return dg.AssetCheckResult(passed=not faults, metadata={"fault_count": len(faults), **named}, **options)
 
 

@@ -7,6 +7,8 @@ import dagster as dg
 from invoice_assets.model.published_tables import RECONCILIATION
 
 JOB = "process_invoices"
+# Commands and the sensor take mail before a run starts, so that no run of theirs holds the lock while a server hangs.
+NO_FETCHING = {"invoice_assets/fetch": "false"}
 # Every other asset has the name of its table.
 ASSET_NAMES = {RECONCILIATION.name: "po_reconciliation"}
 

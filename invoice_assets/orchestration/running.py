@@ -45,9 +45,11 @@ def warm_up(company: Company) -> None:
 def _execute(company: Company, ocr: OcrMode | None, *, is_for_records: bool) -> Generation:
     from pyspark.errors import PySparkException
 
+    from invoice_assets.orchestration.naming import NO_FETCHING
+
     job = _job(company, ocr, is_for_records)
     try:
-        job.execute_in_process(run_config=QUIET, instance=_scratch_instance())
+        job.execute_in_process(run_config=QUIET, instance=_scratch_instance(), tags=NO_FETCHING)
     except PySparkException as error:
         cause = str(error).strip().rpartition("\n")[2]
         raise MachineError(f"The engine failed, and nothing was published: {cause}") from error

@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame
 
 from invoice_assets.model.schema import Table
 from invoice_assets.orchestration.metadata import check_result, described
-from invoice_assets.orchestration.naming import Naming
+from invoice_assets.orchestration.naming import NO_FETCHING, Naming
 from invoice_assets.orchestration.resources import DECLARED, LockedCompany
 from invoice_assets.orchestration.step import Step
 from invoice_assets.publishing.freshness import code_version
@@ -37,6 +37,8 @@ class TableAsset:
     """What it reads from outside the graph, as `Survey` names it."""
     state: Callable[[LockedCompany], object] = lambda company: None
     """Anything else that the rows depend on. The asset may change it itself, as it does the records."""
+    fetch: Callable[[Step], object] = lambda step: None
+    """Brings what it reads from the network, before that is surveyed. A run tagged `NO_FETCHING` leaves it out."""
     checks: Sequence[TableCheck] = field(default=())
     """Of its first table. They warn, and stop nothing."""
 
@@ -74,6 +76,8 @@ class TableAsset:
         def materialize(context: dg.AssetExecutionContext, **inputs: StoredTable) -> Iterator[Any]:
             step = Step(*(getattr(context.resources, naming(name)) for name in ("company", "tables")))
             selected = [table for table in self.tables if naming.key(table.name) in context.selected_asset_keys]
+            if selected and not NO_FETCHING.items() <= context.run.tags.items():
+                self.fetch(step)
             for stored in self._materialized(step, selected, inputs) if selected else ():
                 version = dg.DataVersion(stored.origin.version[:16])
                 yield dg.MaterializeResult(

@@ -15,12 +15,13 @@ from invoice_assets.model.settings import Settings
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.records.batches import batches_digest, voids_digest
 from invoice_assets.records.decisions import decisions_digest
+from invoice_assets.records.mail import last_problem, messages_digest
 from invoice_assets.storage.files import digest_of, file_digest
 
 PACKAGE = Path(__file__).parent.parent
 RECORDS = ("decisions", "export batches", "voided batches")
-# A new batch only takes invoices that the report had cleared, and answer keys change no row.
-HARMLESS_TO_EXPORT = ("export batches", "answer keys")
+# A new batch only takes invoices that the report had cleared, and the others change no invoice's row.
+HARMLESS_TO_EXPORT = ("export batches", "answer keys", "mailbox problem")
 
 
 @cache
@@ -42,6 +43,8 @@ class Survey:
         self._sources: dict[str, Callable[[], str]] = {
             "documents": lambda: digest_of([f"{file.name} {file.stamp}" for file in self.inbox], self.settings.limits),
             "sources.json": lambda: _files_digest([company.sources_file]),
+            "mail": partial(messages_digest, company),
+            "mailbox problem": lambda: digest_of(self.mailbox_problem),
             **{name: partial(self._table_digest, name) for name in TABLE_FILES},
             "reading settings": lambda: digest_of(self.settings.read_options),
             "company settings": lambda: digest_of(self.settings.company),
@@ -60,6 +63,11 @@ class Survey:
     @cached_property
     def inbox(self) -> list[InboxFile]:
         return list_inbox(self.company, self.settings)
+
+    @cached_property
+    def mailbox_problem(self) -> str:
+        """As last noted. A survey never asks the mail server."""
+        return last_problem(self.company) if self.settings.mailbox else ""
 
     @cached_property
     def table_files(self) -> dict[str, Path]:

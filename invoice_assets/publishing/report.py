@@ -36,6 +36,7 @@ def _overview(summary: Summary, published_at: datetime) -> Worksheet:
         ("Rejected", summary.statuses.get("rejected", 0)),
         ("Cleared without a touch, %", summary.untouched_pct),
         ("Bad rows in the tables", summary.problem_count),
+        *([("Mailbox", summary.mailbox_problem)] if summary.mailbox_problem else []),
     ]
     return Worksheet(
         "Overview", ("Figure", "Value"), rows, "Cleared means that the checks passed, not approval to pay."

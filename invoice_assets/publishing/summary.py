@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from invoice_assets.model.document_tables import MAILBOX
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
 from invoice_assets.model.money import to_major
 from invoice_assets.model.published_tables import INVOICES, RECONCILIATION, TABLE_PROBLEMS
@@ -38,6 +40,7 @@ class Summary:
     """Cleared or exported with no decision by a person."""
     problem_count: int
     """Bad rows in the company's tables."""
+    mailbox_problem: str
 
     @property
     def document_count(self) -> int:
@@ -78,7 +81,12 @@ def summarize(generation: Generation) -> Summary:
         currencies=_currency_totals(generation),
         untouched_count=len(passed) - (pc.sum(passed["is_touched"]).as_py() or 0),
         problem_count=len(generation.read(TABLE_PROBLEMS, ["file"])),
+        mailbox_problem=mailbox_problem(generation.read(MAILBOX, ["problem"])),
     )
+
+
+def mailbox_problem(mailbox: pa.Table) -> str:
+    return "".join(mailbox["problem"].drop_null().to_pylist())
 
 
 def summary_text(summary: Summary) -> str:
@@ -103,7 +111,7 @@ def summary_markdown(summary: Summary) -> str:
             for code, count in held.items()
         ]
         blocks.append(_markdown_table(("Held, by first cause", "Documents", ""), bars, range(1, 2)))
-    return "\n\n".join([*blocks, *_remarks(summary)])
+    return "\n\n".join([*blocks, *map(_escaped, _remarks(summary))])
 
 
 def _currency_totals(generation: Generation) -> tuple[CurrencyTotals, ...]:
@@ -128,7 +136,7 @@ def _currency_rows(summary: Summary) -> list[list[str]]:
 
 
 def _remarks(summary: Summary) -> list[str]:
-    remarks = []
+    remarks = [summary.mailbox_problem] if summary.mailbox_problem else []
     if summary.currencies and (count := summary.held_count - sum(row.held_count for row in summary.currencies)):
         left_out = counted(count, "held document")
         remarks.append(f"The amounts leave out {left_out}: copies, non-invoices and unreadable files.")
@@ -138,5 +146,8 @@ def _remarks(summary: Summary) -> list[str]:
 
 
 def _markdown_table(headings: tuple[str, ...], rows: list[list[str]], right: range) -> str:
-    escaped = ([MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(cell.split())) for cell in row] for row in rows)
-    return text_table(headings, escaped, right, "pipe")
+    return text_table(headings, ([*map(_escaped, row)] for row in rows), right, "pipe")
+
+
+def _escaped(text: str) -> str:
+    return MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(text.split()))

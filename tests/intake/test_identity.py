@@ -7,12 +7,13 @@ import pytest
 
 from invoice_assets.intake.documents import take_in_documents
 from invoice_assets.intake.inbox import list_inbox
-from invoice_assets.model.document_tables import DOWNLOADED_DOCUMENTS
+from invoice_assets.model.document_tables import DOWNLOADED_DOCUMENTS, MAILBOX
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import INTAKE
 from invoice_assets.model.limits import Limits
 from invoice_assets.model.settings import Settings
 from invoice_assets.records.arrivals import close_arrival, open_arrival
+from invoice_assets.records.mail import load_messages
 from invoice_assets.records.originals import original_path, read_original
 from tests.servers import s3_server
 
@@ -25,6 +26,7 @@ def take_in(company, *, intake=(), decided=(), settings=None, publishes=True):
         open_arrival(company),
         inbox=list_inbox(company, settings),
         downloads=DOWNLOADED_DOCUMENTS.from_rows([]),
+        messages=MAILBOX.from_rows(load_messages(company)),
         intake=INTAKE.from_rows(intake),
         decided_ids=set(decided),
         other_ids={"keyed-1"},

@@ -8,6 +8,7 @@ from tests.companies import drop_invoice, statuses
 
 GRAPH = {
     "downloaded_documents",
+    "mailbox",
     "documents",
     "ocr_lines",
     "document_elements",
@@ -36,7 +37,8 @@ def test_the_schedules_run_publishes_and_describes_every_asset(company, monkeypa
 
     assert statuses(company) == {"a.pdf": "validated"}
     checks = {check.check_name: check.passed for check in result.get_asset_check_evaluations()}
-    assert checks == dict.fromkeys(("has_no_bad_rows", "matches_gold", "covers_every_input", "has_unique_keys"), True)
+    names = ("has_no_bad_rows", "has_all_mail", "matches_gold", "covers_every_input", "has_unique_keys")
+    assert checks == dict.fromkeys(names, True)
     shown = {event.asset_key: event.materialization.metadata for event in result.get_asset_materialization_events()}
     assert {key.to_user_string() for key in shown} >= GRAPH
     for spec in definitions.resolve_all_asset_specs():

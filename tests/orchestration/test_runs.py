@@ -111,7 +111,7 @@ def test_a_failure_just_before_publication_leaves_the_last_report_whole(company,
 def test_a_failed_download_and_a_lost_original_are_rows_and_are_tried_again(company):
     company.sources_file.write_text(json.dumps([{"id": "far.pdf", "sha256": "0" * 64, "url": "http://"}]))
     drop_invoice(company, "a.pdf")
-    materialize(company, "downloaded_documents", "intake", "documents")
+    materialize(company, "downloaded_documents", "mailbox", "intake", "documents")
     moved = shutil.move(company.records / "originals", company.root / "moved")
     rows = run_company(company).read(RECONCILIATION).to_pylist()
     errors = {row["document_id"]: row["error"] for row in rows if row["status"] == "extraction_error"}

@@ -25,6 +25,7 @@ def test_a_stale_block_is_rewritten_and_the_prose_kept():
 
 def test_every_setting_is_in_the_manual():
     manual = (DOCS / "inputs.md").read_text(encoding="utf-8").partition("## settings.toml")[2].partition("\n## ")[0]
+    manual += (DOCS / "mailbox.md").read_text(encoding="utf-8")
     sections = [
         kind for kind in vars(settings).values() if isinstance(kind, type) and issubclass(kind, settings.Section)
     ]

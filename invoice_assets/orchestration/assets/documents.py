@@ -42,13 +42,14 @@ def downloaded_documents(step: Step) -> pa.Table:
 @table_asset(
     tables.DOCUMENTS, group="documents", reads=["documents"], state=lambda its: documents_digest(its.survey.company)
 )
-def documents(step: Step, downloaded_documents: pa.Table, intake: pa.Table) -> pa.Table:
+def documents(step: Step, downloaded_documents: pa.Table, mailbox: pa.Table, intake: pa.Table) -> pa.Table:
     rows = take_in_documents(
         step.company,
         step.settings,
         open_arrival(step.company),
         inbox=step.survey.inbox,
         downloads=downloaded_documents,
+        messages=mailbox,
         intake=intake,
         decided_ids=decided_documents(step.company),
         other_ids=set(structured_ids(step.company).to_pylist()),

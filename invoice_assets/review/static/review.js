@@ -3,6 +3,7 @@ import "./forms.js";
 import "./invoice.js";
 import "./live.js";
 import "./queue.js";
+import "./uploads.js";
 import "./keys.js"; // last, as it takes the keys that the others leave
 
 on("click", "[data-opens]", (button) => {

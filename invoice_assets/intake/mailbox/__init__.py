@@ -1,0 +1,1 @@
+"""Taking mail from an IMAP folder into `records/`."""
