@@ -6,7 +6,10 @@ from invoice_assets.cli.review import by_option
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 
-ACTIONS = ("show", "correct", "supplier", "order", "release", "reject", "not-duplicate", "withdraw", "undo")
+ACTIONS = (
+    *("show", "correct", "supplier", "order", "pair", "exempt"),
+    *("release", "hold", "reject", "not-duplicate", "withdraw", "undo", "forget"),
+)
 
 run_option = click.option("--no-run", is_flag=True, help="Do not run the checks again afterwards.")
 
@@ -20,6 +23,7 @@ run_option = click.option("--no-run", is_flag=True, help="Do not run the checks 
 @click.option("--reason", default="", help="Why. Every decision needs one.")
 @by_option
 @click.option("--no-alias", is_flag=True, help="With supplier: for this invoice only.")
+@click.option("--factor", default="", help="With pair: units ordered for each one billed, such as 12 or 1/12.")
 @run_option
 def decide(
     folder: str,
@@ -30,6 +34,7 @@ def decide(
     reason: str,
     made_by: str,
     no_alias: bool,
+    factor: str,
     no_run: bool,
 ) -> None:
     """Make one of the review page's decisions, then run the checks again.
@@ -39,11 +44,15 @@ def decide(
     correct FIELD=VALUE...   also keys in a document that could not be read
     supplier SUPPLIER_ID     and learn its printed name for later invoices
     order PO_ID...
+    pair LINE ORDER_LINE     and that item from then on; PO-17:2 names the order too
+    exempt                   its supplier from needing an order
     release [FINGERPRINT]    its present holds; refused if the fingerprint differs
+    hold                     as for a dispute, until it is undone or released
     reject
     not-duplicate [OTHER...] of the documents named, or of all that it is held for
     withdraw                 a row of invoices, or of posted_invoices by its row ID
     undo [NUMBER]            its last decision, or that one
+    forget [NUMBER]          what that decision taught for other invoices
 
     \b
     invoice-assets decide acme scan.pdf correct gross=1278.00 lines.2.quantity=5 --reason "Misread"
@@ -60,7 +69,7 @@ def decide(
         return
     decider = Decider(company, made_by, reason, Seen(last_decision_number(company)))
     try:
-        decision = request.decide(decider, action, teach=not no_alias)
+        decision = request.decide(decider, action, teach=not no_alias, factor=factor)
     except RepeatedError as repeated:  # no failure, so that a script can be run twice
         click.echo(repeated)
         if not no_run:

@@ -86,7 +86,7 @@ def stored_documents(company: Company) -> dict[str, Path]:
 def examine(corpus: Corpus, ocr: OcrMode | None) -> list[Outcome]:
     options = replace(corpus.settings.read_options, ocr=ocr or corpus.settings.reading.ocr)
     paths = list(dict.fromkeys(corpus.files.values()))
-    parts = dict(with_progress(extract_files(paths, options, corpus.settings.company), len(paths)))
+    parts = dict(with_progress(extract_files(paths, options, corpus.settings.company.buyer), len(paths)))
     return [judge(answer, parts[corpus.files[answer.document_id]]) for answer in corpus.answers]
 
 

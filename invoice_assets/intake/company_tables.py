@@ -8,6 +8,7 @@ from invoice_assets.intake.tables.loading import load_table
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import TABLE_FILES
+from invoice_assets.model.schema import with_columns
 from invoice_assets.model.settings import Settings, TableSettings
 from invoice_assets.records.remembered import known_tables, remember_table
 
@@ -29,6 +30,8 @@ def load_company_table(company: Company, settings: Settings, name: str, path: Pa
     if known.get(name) and not rows:
         raise _lost(name, f"{path} has no rows, but it had before")
     remember_table(company, name, has_rows=bool(rows))
+    if name == "suppliers" and isinstance(usual := settings.company.po_required, bool):
+        return with_columns(rows, po_required=rows["po_required"].fill_null(usual))
     return rows
 
 

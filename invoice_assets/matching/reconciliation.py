@@ -3,22 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from invoice_assets.matching import verdicts
 from invoice_assets.matching.canonical.accounts import account_findings
+from invoice_assets.matching.canonical.details import bound_to
 from invoice_assets.matching.canonical.rules import invoice_findings
+from invoice_assets.matching.canonical.usual_amounts import unusual_amount_findings
 from invoice_assets.matching.duplicates.replacements import without_cancelled
-from invoice_assets.matching.expressions import stack
+from invoice_assets.matching.expressions import pick, stack
 from invoice_assets.matching.findings import as_holds
 from invoice_assets.matching.orders import balances, citations, claims, pairing, reports, rules, strays
 from invoice_assets.matching.orders.balance_rules import balance_findings, unexcused
+from invoice_assets.matching.orders.requirement import with_requirement
 from invoice_assets.matching.orders.shares import order_shares
 from invoice_assets.matching.orders.slots import limits
+from invoice_assets.matching.orders.taught_pairs import with_taught_pairs
 from invoice_assets.matching.workspace import Workspace
 from invoice_assets.model import published_tables as published
 from invoice_assets.model.matching_tables import DUPLICATE_FINDINGS, WORDED_FINDINGS
-from invoice_assets.model.settings import Tolerances
+from invoice_assets.model.record_tables import BINDING_KEY
+from invoice_assets.model.settings import Settings
 from invoice_assets.storage.tables import StoredTable
 
 Files = Callable[[], list[str]]
@@ -33,9 +39,10 @@ class Reconciliation:
     lines: DataFrame
     check: DataFrame
     duplicate_findings: StoredTable
+    decisions: StoredTable
 
     def without_orders(self) -> list[StoredTable]:
-        holds = self.work.keep(self._holds(self._own_findings()))
+        holds = self.work.keep(self._holds([*self._own_findings(), self._unusual_amounts(None)]))
         unordered = [self.work.write(table) for table in (published.PO_BALANCES, published.ORDER_USAGE)]
         return [*self._published(holds, self._lookalikes(holds, None), None, None), *unordered]
 
@@ -46,20 +53,26 @@ class Reconciliation:
         problems: DataFrame,
         exports: DataFrame,
         posted: DataFrame,
-        tolerances: Tolerances,
+        conversions: pa.Table,
+        settings: Settings,
     ) -> list[StoredTable]:
         """This thread follows the bills from their orders to the ledger, while the second looks for findings."""
         work, invoices, lines, check = self.work, self.invoices, self.lines, self.check
         found, slots = self._own_findings(), order_lines.where("is_first")
 
-        respelt = work.keep(citations.respelt_orders(check, headers))
-        cited = work.keep(citations.citations(check, respelt, invoices, headers, tolerances))
+        required = with_requirement(check, headers, settings.company.po_required, self._decided("exempts_supplier"))
+        respelt = work.keep(citations.respelt_orders(required, headers))
+        cited = work.keep(citations.citations(check, respelt, invoices, headers, settings.tolerances))
         frozen = work.meanwhile(lambda: work.keep(claims.frozen_usage(exports, cited, order_lines)))
-        found.append(work.spill_meanwhile(lambda: rules.missing_order_findings(invoices, cited, headers)))
+        found.append(work.spill_meanwhile(lambda: rules.missing_order_findings(required, cited, headers)))
+        found.append(self._unusual_amounts(cited.select("entry")))
         found.append(work.spill_meanwhile(lambda: rules.bad_row_findings(cited, problems, posted)))
 
-        pairs = pairing.with_alike_pairs(work.keep(pairing.joined_pairs(lines, cited, slots)), lines, cited, slots)
-        billed = work.keep(pairing.billed_lines(pairs, lines, cited, slots))
+        pairs = pairing.joined_pairs(lines, cited, slots)
+        if (taught := self._decided("pairs")) is not None:
+            pairs = with_taught_pairs(pairs, taught, lines, cited, slots)
+        pairs = pairing.with_alike_pairs(work.keep(pairs), lines, cited, slots)
+        billed = work.keep(pairing.billed_lines(pairs, lines, cited, slots, conversions))
         found.append(work.spill_meanwhile(lambda: rules.line_findings(billed)))
         shares = work.keep(order_shares(cited, billed))
         found.append(work.spill_meanwhile(lambda: rules.share_findings(shares)))
@@ -88,6 +101,16 @@ class Reconciliation:
             self.work.spill_meanwhile(lambda: invoice_findings(self.invoices)),
             self.work.spill_meanwhile(lambda: account_findings(self.invoices, self.check)),
         ]
+
+    def _unusual_amounts(self, ordered: DataFrame | None) -> Files:
+        return self.work.spill_meanwhile(lambda: unusual_amount_findings(self.invoices, self.check, ordered))
+
+    def _decided(self, column: str) -> DataFrame | None:
+        """The invoices whose decisions have that column, with their party. None spares the rules a query."""
+        if not self.decisions.arrow([column]).drop_null():
+            return None
+        decided = self.decisions.frame(self.work.spark).where(f"{column} IS NOT NULL")
+        return bound_to(pick(self.invoices, *BINDING_KEY, "entry party set_aside"), decided, column)
 
     def _holds(self, found: list[Files]) -> DataFrame:
         return as_holds(self.work.read(DUPLICATE_FINDINGS, [url for files in found for url in files()]), self.invoices)

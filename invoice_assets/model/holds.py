@@ -15,6 +15,12 @@ class Status:
 
 HOLDS = (
     Status(
+        "on_hold",
+        "On hold",
+        "A person has put it on hold, as for a dispute.",
+        "Once the matter is settled, undo that decision, or release or reject the invoice.",
+    ),
+    Status(
         "extraction_error",
         "Could not be read",
         "Blank, corrupt, locked, over a limit, without a number or a total, or with a total too large to store.",
@@ -100,7 +106,7 @@ HOLDS = (
         "missing_po",
         "No order",
         "No order is given, or it is not in the export, or it is closed or not approved.",
-        "Choose the order, or ask the buyer for one.",
+        "Choose the order, ask the buyer for one, or exempt a supplier that never has one.",
         owner="purchasing",
     ),
     Status(
@@ -121,14 +127,15 @@ HOLDS = (
         "line_not_on_po",
         "Line not ordered",
         "A line pairs with no order line, by item code, description or the order line that it names.",
-        "Correct the line, have the order amended, or ask for a credit note.",
+        "Pair or correct the line, have the order amended, or ask for a credit note.",
         owner="purchasing",
     ),
     Status(
         "price_mismatch",
         "Price differs",
         "A net unit price differs from the order's.",
-        "Release it if the buyer accepts the price; otherwise ask for a corrected invoice.",
+        "Release it if the buyer accepts the price; otherwise ask for a corrected invoice. If it bills in another "
+        "unit, such as boxes for pieces, pair the line with a factor.",
         owner="purchasing",
     ),
     Status(
@@ -158,6 +165,12 @@ HOLDS = (
         "A line that needs a receipt is billed beyond what was received.",
         "Wait: it clears by itself once the receipt is booked.",
         owner="goods in",
+    ),
+    Status(
+        "unusual_amount",
+        "Unusual amount",
+        "It has no order, and is for many times what its supplier usually bills.",
+        "Check the amount with whoever uses the supplier, then release or reject it.",
     ),
 )
 

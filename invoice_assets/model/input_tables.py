@@ -28,7 +28,7 @@ SUPPLIERS = Table(
         Column("ibans", TEXTS, "Its known bank accounts, of any kind"),
         Column("currency", TEXT, "The currency that it bills in; settles a bare $"),
         Column("payment_method", TEXT, "How it is paid: transfer, direct_debit, card or cash"),
-        Column("po_required", FLAG, "Whether its invoices need an order"),
+        Column("po_required", FLAG, "Whether its invoices need an order; null where that goes by its orders"),
         PROBLEM,
     ),
 )
@@ -45,6 +45,7 @@ PURCHASE_ORDERS = Table(
         Column("item_code", TEXT, "Item code"),
         Column("description", TEXT, "Description"),
         Column("quantity", NUMBER, "Quantity ordered"),
+        Column("unit", TEXT, "What the quantity counts"),
         Column("unit_price", NUMBER, "Net price of one unit, in major units"),
         Column("receipt_required", FLAG, "Whether the line needs a goods receipt"),
         Column("received_quantity", NUMBER, "Quantity received, where the order export itself gives it"),

@@ -54,6 +54,7 @@ class InvoiceLine:
     po_line: Annotated[str | None, "The order line that it says it bills"] = None
     buyer_item_code: Annotated[str | None, "The buyer's own code for the item"] = None
     tax_rate_pct: Annotated[Decimal | None, "The line's rate of tax, where it gives one"] = None
+    unit: Annotated[str | None, "What the quantity counts, as printed"] = None
 
 
 @dataclass(frozen=True, slots=True)

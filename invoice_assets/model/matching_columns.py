@@ -14,7 +14,7 @@ from invoice_assets.model.published_tables import (
     RECONCILIATION,
 )
 from invoice_assets.model.record_tables import DECISIONS
-from invoice_assets.model.schema import FLAG, INTEGER, INTEGERS, NUMBER, TEXT, TEXTS, Column
+from invoice_assets.model.schema import FLAG, INTEGER, INTEGERS, NUMBER, REAL, TEXT, TEXTS, Column
 
 OF_SUPPLIERS = (
     Column("listing", INTEGER, "Names a row of the supplier list"),
@@ -135,6 +135,7 @@ OF_CITATIONS = (
     Column("tolerance_minor", NUMBER, "The supplier's tolerance, in minor units"),
     Column("may_pair", FLAG, "Whether an invoice line may be for an order that has lines"),
     Column("may_be_for_amount", FLAG, "Whether it may be for one that has only an amount"),
+    Column("taught_factor", REAL, "Units ordered for each that it bills, where a person paired its item"),
     Column("is_charge", FLAG, "Whether it pairs with nothing and is shipping or a fee"),
     Column("order_price", NUMBER, "The unit price on its slot"),
     Column("has_order_price", FLAG, "Whether its amount agrees with that"),

@@ -31,7 +31,7 @@ ORDER_LINES = _table(
     "One row per order line, or per order that has only an amount, with what was received and the slot that it is on.",
     "po_id po_line",
     """po_id po_line supplier_id currency currency_digits item_code description code_key description_key line_key
-    quantity unit_price price_minor ordered_minor received needs_receipt is_single is_closed is_billed
+    quantity unit unit_price price_minor ordered_minor received needs_receipt is_single is_closed is_billed
     slot is_first is_last quantity_ahead slot_quantity slot_received slot_minor slot_problem is_slot_closed
     order_currency order_supplier_name order_minor order_line_count is_order_closed""",
 )
@@ -62,13 +62,14 @@ CANONICAL_INVOICES = _table(
     subtotal_minor shipping_minor discount_minor tax_minor gross_minor payable_minor calculated_minor charges_minor
     net_minor payment_method invoice_id_evidence gross_evidence is_bill error doubts mismatch wrong_buyer
     payment_notice problem unknown_supplier likely_supplier contradicting_supplier contradicted_currency
-    values_digest is_touched is_rejected rejected_at_arrival released_values released_holds values_are_released""",
+    values_digest is_touched hold_reason is_rejected rejected_at_arrival
+    released_values released_holds values_are_released""",
 )
 CANONICAL_LINES = _table(
     "canonical_lines",
     "One row per line of each invoice or credit note that could be read, copies included.",
     "entry line",
-    """entry line amount_minor net_minor item_code description quantity unit_price
+    """entry line amount_minor net_minor item_code description quantity unit unit_price
     named_po_id named_po_line code_key description_key""",
 )
 DUPLICATE_CHECK = _table(
@@ -76,7 +77,7 @@ DUPLICATE_CHECK = _table(
     "One row per bill, whether a document, a frozen export or a row of the register: its place among its twins.",
     "entry",
     """entry source document_id part bill cited_bill rank is_credit is_posted is_copy is_rejected duplicate_of
-    batch export_entry borne_by po_ids gross_minor net_minor party po_required""",
+    batch export_entry borne_by po_ids currency gross_minor net_minor party po_required""",
 )
 DUPLICATE_FINDINGS = _table(
     "duplicate_findings", "One row per reason to hold an invoice that the check for duplicates found.", "", FINDING

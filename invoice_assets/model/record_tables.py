@@ -2,7 +2,7 @@
 
 from invoice_assets.model.document_tables import DOCUMENT_ID, EXTRACTED_INVOICES, PAGE_RANGE, PART, SHA256
 from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, ORDER_USAGE
-from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, Column, Table, list_of
+from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, REAL, TEXT, TEXTS, Column, Table, list_of
 
 BINDING = (DOCUMENT_ID, SHA256, *PAGE_RANGE)
 BINDING_KEY = tuple(column.name for column in BINDING)
@@ -18,6 +18,16 @@ BILL_LINE = (
     Column("tax_minor", INTEGER, "Its share of the tax, in minor units"),
 )
 
+PAIR = (
+    Column("number", INTEGER, "Number of the decision"),
+    Column("is_forgotten", FLAG, "Whether it no longer holds for other invoices"),
+    *INVOICE_LINES.pick("line", "item_code", "description", "po_id", "po_line"),
+    Column("unit", TEXT, "The invoice line's unit"),
+    Column("order_item_code", TEXT, "The order line's item code"),
+    Column("order_description", TEXT, "The order line's description"),
+    Column("factor", REAL, "Units ordered for each that is billed; null where the units are to say"),
+)
+
 DECISIONS = Table(
     "decisions",
     "One row per invoice that has decisions in force, with all of them folded together.",
@@ -31,6 +41,9 @@ DECISIONS = Table(
         Column("released_values", TEXT, "The values_digest that was shown when it was released"),
         Column("released_holds", TEXTS, "The hold_digest of each hold that was shown when it was released"),
         Column("distinct_from", TEXTS, "The other_key of each invoice of which it is not a duplicate"),
+        Column("hold_reason", TEXT, "Why a person put it on hold, and who"),
+        Column("pairs", list_of(*PAIR), "The lines that a person paired with order lines"),
+        Column("exempts_supplier", FLAG, "True where a person said that its supplier needs no order"),
     ),
 )
 

@@ -13,6 +13,7 @@ from invoice_assets.model.invoice import Buyer
 from invoice_assets.model.limits import Limits, OcrMode, ReadOptions
 
 NonNegative = Annotated[Decimal, Field(ge=0)]
+OrderRequirement = bool | Literal["if_ordered"]
 Url = Annotated[str, Field(pattern=r"^[a-z0-9]+://.")]
 # In capitals, so that a secret given in place of its variable's name is refused before any message can quote it.
 Variable = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")]
@@ -21,6 +22,17 @@ Variable = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")]
 class Section(BaseModel):
     # A password that was typed into the file by mistake must not reach a traceback.
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class CompanySettings(Section):
+    names: tuple[str, ...] = ()
+    tax_ids: tuple[str, ...] = ()
+    po_required: OrderRequirement = True
+    """For suppliers whose row does not say."""
+
+    @property
+    def buyer(self) -> Buyer:
+        return Buyer(self.names, self.tax_ids)
 
 
 class Tolerance(Section):
@@ -107,7 +119,7 @@ class QuestionSettings(Section):
 
 
 class Settings(Section):
-    company: Buyer = Buyer()
+    company: CompanySettings = CompanySettings()
     tolerances: Tolerances = Tolerances()
     tables: dict[str, TableSettings] = {}
     reading: ReadingSettings = ReadingSettings()

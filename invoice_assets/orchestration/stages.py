@@ -32,7 +32,7 @@ def read(step: Step, files: Collection[str], options: ReadOptions) -> StoredTabl
 def extract(step: Step, ocr_lines: StoredTable, version: int) -> StoredTable:
     """Rows outside the cache of readings tell of a fault, so what is made of them is not cached either."""
     buyer, readings = (
-        step.settings.company,
+        step.settings.company.buyer,
         [f"{ocr_lines.root}/{name}" for name in ocr_lines.files if name.startswith("cache/")],
     )
     segments = {sha256: url for url in readings for sha256 in segment_keys(url)}

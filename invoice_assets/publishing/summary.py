@@ -38,6 +38,8 @@ class Summary:
     currencies: tuple[CurrencyTotals, ...]
     untouched_count: int
     """Cleared or exported with no decision by a person."""
+    unordered_count: int
+    """Held because they give no order at all."""
     problem_count: int
     """Bad rows in the company's tables."""
     mailbox_problem: str
@@ -60,6 +62,11 @@ class Summary:
         return {code: self.statuses[code] for code in sorted(held, key=lambda code: -self.statuses[code])}
 
     @property
+    def lacks_orders(self) -> bool:
+        """Once anything has been exported, the company has found its way."""
+        return self.unordered_count * 2 > self.document_count and "exported" not in self.statuses
+
+    @property
     def untouched_pct(self) -> int:
         """Rounded down, so that 100 means all."""
         return 100 * self.untouched_count // max(self.document_count, 1)
@@ -74,12 +81,13 @@ class Summary:
 
 
 def summarize(generation: Generation) -> Summary:
-    documents = generation.read(RECONCILIATION, ["status", "is_touched"])
+    documents = generation.read(RECONCILIATION, ["status", "is_touched", "po_id"])
     passed = among(documents, "status", [*CLEARED_CODES, "exported"])
     return Summary(
         statuses=counts(documents["status"]),
         currencies=_currency_totals(generation),
         untouched_count=len(passed) - (pc.sum(passed["is_touched"]).as_py() or 0),
+        unordered_count=among(documents, "status", ["missing_po"])["po_id"].null_count,
         problem_count=len(generation.read(TABLE_PROBLEMS, ["file"])),
         mailbox_problem=mailbox_problem(generation.read(MAILBOX, ["problem"])),
     )
@@ -140,6 +148,11 @@ def _remarks(summary: Summary) -> list[str]:
     if summary.currencies and (count := summary.held_count - sum(row.held_count for row in summary.currencies)):
         left_out = counted(count, "held document")
         remarks.append(f"The amounts leave out {left_out}: copies, non-invoices and unreadable files.")
+    if summary.lacks_orders:
+        remarks.append(
+            "Most invoices are held for want of an order. If only some suppliers are ordered from, "
+            'set po_required = "if_ordered" under [company] in settings.toml.'
+        )
     if summary.problem_count:
         remarks.append(f"The tables have {counted(summary.problem_count, 'bad row')}, listed in the report.")
     return remarks

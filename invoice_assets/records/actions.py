@@ -1,6 +1,7 @@
 """Each thing that a person can decide: what is stored of it, and how it is told."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import ClassVar
 
 from pydantic import BaseModel
@@ -24,6 +25,11 @@ class Action(BaseModel, defer_build=True):
 
     name: ClassVar[str]
     holds_at_stake: list[HoldAtStake] = []
+
+    @property
+    def teaches(self) -> bool:
+        """Whether it may bear on the supplier's other invoices."""
+        return isinstance(self, Correct | Pair | Exempt)
 
     @property
     def in_words(self) -> str:
@@ -56,6 +62,10 @@ class ChooseSupplier(Action):
     """Format 1 has no name and tax ID."""
     alias: str | None = None
 
+    @property
+    def teaches(self) -> bool:
+        return bool(self.alias)
+
     def __str__(self) -> str:
         taught = f", also for later invoices from “{self.alias}”" if self.alias else ""
         return f"Chose supplier {self.supplier_id}{taught}"
@@ -66,9 +76,52 @@ class Release(Action):
     values_digest: str
     hold_digests: list[str]
     holds: list[str]
+    confirmed: Corrections = Corrections()
+    """The values that were in doubt, which the person has vouched for."""
+
+    @property
+    def teaches(self) -> bool:
+        return bool(self.confirmed.given)
 
     def __str__(self) -> str:
         return f"Released ({_labels(self.holds)})"
+
+
+class Hold(Action):
+    name = "hold"
+
+    def __str__(self) -> str:
+        return "Put on hold"
+
+
+class Pair(Action):
+    """It keeps both items as they were described, as that is what later invoices are known by."""
+
+    name = "pair"
+    line: int
+    item_code: str | None
+    description: str | None
+    unit: str | None
+    po_id: str
+    po_line: str
+    order_item_code: str | None
+    order_description: str | None
+    factor: Decimal | None
+
+    @property
+    def lesson(self) -> str:
+        billed, ordered = self.description or self.item_code, self.order_description or self.order_item_code
+        return f"“{billed}” is {f'{float(self.factor):g} of ' if self.factor else ''}“{ordered}”"
+
+    def __str__(self) -> str:
+        return f"Paired line {self.line} with line {self.po_line} of {self.po_id}: {self.lesson}"
+
+
+class Exempt(Action):
+    name = "exempt"
+
+    def __str__(self) -> str:
+        return "Exempted the supplier from needing an order"
 
 
 class Reject(Action):
@@ -101,6 +154,16 @@ class Undo(Action):
 
     def __str__(self) -> str:
         return f"Undid decision {self.number}"
+
+
+class Forget(Action):
+    """Unlike an undo, it leaves the decision in force for its own invoice, which may be exported by now."""
+
+    name = "forget"
+    number: int
+
+    def __str__(self) -> str:
+        return f"Forgot what decision {self.number} taught"
 
 
 KINDS: list[type[Action]] = [*Action.__subclasses__(), ChooseOrders]

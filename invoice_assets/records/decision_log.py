@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.records import batches
-from invoice_assets.records.actions import ACTIONS, Action, Undo
+from invoice_assets.records.actions import ACTIONS, Action, Forget, Undo
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.database import transaction
 
@@ -78,7 +78,7 @@ def append_decision(
     if not made_by.strip() or not reason.strip():
         raise UserError("A decision needs a name and a reason: both are kept with it.")
     with transaction(company, SCHEMA + batches.SCHEMA, write=True) as connection:
-        if batch := batches.batch_holding(connection, binding):
+        if (batch := batches.batch_holding(connection, binding)) and not _is_about_lessons(connection, action):
             raise UserError(f"{binding.document_id} was exported in batch {batch}. Void the batch to change it.")
         if seen:
             _check_seen(connection, seen)
@@ -103,6 +103,13 @@ def in_force(decisions: Sequence[Decision]) -> list[Decision]:
     return [each for each in decisions if not isinstance(each.action, Undo) and each.number not in undone]
 
 
+def teaching(decisions: Sequence[Decision]) -> list[Decision]:
+    """Those that also bear on other invoices than their own."""
+    standing = in_force(decisions)
+    forgotten = {forget.number for forget in actions_of(standing, Forget)}
+    return [each for each in standing if each.number not in forgotten]
+
+
 def actions_of(decisions: Iterable[Decision], kind: type[Chosen]) -> list[Chosen]:
     return [decision.action for decision in decisions if isinstance(decision.action, kind)]
 
@@ -115,6 +122,13 @@ def log_digest(connection: sqlite3.Connection) -> str:
 
 def last_number(digest: str) -> int:
     return int(digest.partition(":")[0])
+
+
+def _is_about_lessons(connection: sqlite3.Connection, action: Action) -> bool:
+    if isinstance(action, Undo):
+        undone = connection.execute("SELECT action FROM decisions WHERE number = ?", (action.number,)).fetchone()
+        return undone["action"] == Forget.name
+    return isinstance(action, Forget)
 
 
 def _check_seen(connection: sqlite3.Connection, seen: Seen) -> None:

@@ -9,7 +9,17 @@ import pyarrow as pa
 from invoice_assets.model.changes import Corrections, LineEdit, edited_lines
 from invoice_assets.model.company import Company
 from invoice_assets.model.record_tables import DECISIONS, LEARNT_ALIASES
-from invoice_assets.records.actions import ChooseSupplier, Correct, MarkDistinct, Reject, Release, Withdraw
+from invoice_assets.records.actions import (
+    ChooseSupplier,
+    Correct,
+    Exempt,
+    Hold,
+    MarkDistinct,
+    Pair,
+    Reject,
+    Release,
+    Withdraw,
+)
 from invoice_assets.records.batches import exported_after
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.database import transaction
@@ -21,20 +31,22 @@ from invoice_assets.records.decision_log import (
     last_number,
     log_digest,
     read_decisions,
+    teaching,
 )
 
 
 def decisions_table(company: Company) -> pa.Table:
     by_invoice: dict[Binding, list[Decision]] = defaultdict(list)
-    for decision in in_force(read_decisions(company)):
+    for decision in in_force(log := read_decisions(company)):
         if not isinstance(decision.action, Withdraw):
             by_invoice[decision.binding].append(decision)
-    return DECISIONS.from_rows(binding._asdict() | _folded(decisions) for binding, decisions in by_invoice.items())
+    kept = {decision.number for decision in teaching(log)}
+    return DECISIONS.from_rows(binding._asdict() | _folded(its, kept) for binding, its in by_invoice.items())
 
 
 def learnt_aliases(company: Company) -> pa.Table:
     """Where one name was given to two suppliers, the later choice stands."""
-    choices = actions_of(in_force(read_decisions(company)), ChooseSupplier)
+    choices = actions_of(teaching(read_decisions(company)), ChooseSupplier)
     chosen = {choice.alias: _chosen_supplier(choice) for choice in choices if choice.alias}
     return LEARNT_ALIASES.from_rows({"alias": alias} | supplier for alias, supplier in chosen.items())
 
@@ -94,7 +106,8 @@ def _chosen_supplier(choice: ChooseSupplier) -> dict[str, str | None]:
     }
 
 
-def _folded(decisions: list[Decision]) -> dict[str, Any]:
+def _folded(decisions: list[Decision], kept: set[int]) -> dict[str, Any]:
+    """`kept` are the numbers of those that are not forgotten."""
     row: dict[str, Any] = {
         "is_rejected": False,
         "released_holds": [],
@@ -108,6 +121,15 @@ def _folded(decisions: list[Decision]) -> dict[str, Any]:
                 row |= _chosen_supplier(choice)
             case Reject(arrival=arrival):
                 row |= {"is_rejected": True, "rejected_at_arrival": arrival}
+            case Hold():
+                row["hold_reason"] = (
+                    f"Put on hold by {decision.made_by} in decision {decision.number}: {decision.reason}"
+                )
+            case Pair() as pair:
+                told = {"number": decision.number, "is_forgotten": decision.number not in kept}
+                row.setdefault("pairs", []).append(dict(pair) | told | {"factor": pair.factor and float(pair.factor)})
+            case Exempt() if decision.number in kept:
+                row["exempts_supplier"] = True
             case Release() as release:
                 row |= {"released_values": release.values_digest, "released_holds": release.hold_digests}
     return row

@@ -19,7 +19,7 @@ from invoice_assets.model.pages import PageView
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import TEXT, Table, TableRow
 from invoice_assets.publishing.aggregates import among
-from invoice_assets.records.actions import Reject, Withdraw
+from invoice_assets.records.actions import Hold, Reject, Release, Withdraw
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision, decisions_on, in_force
 from invoice_assets.records.decisions import corrections_of, line_edits_of, stored_corrections
@@ -131,6 +131,12 @@ class Case:
         return any(isinstance(decision.action, Reject | Withdraw) for decision in self.standing)
 
     @property
+    def own_hold(self) -> Decision | None:
+        """The decision by which a person holds it, unless a release has followed."""
+        last = [each for each in self.standing if isinstance(each.action, Hold | Release)][-1:]
+        return next((each for each in last if isinstance(each.action, Hold)), None)
+
+    @property
     def last_decision(self) -> Decision | None:
         return next(reversed(self.standing), None)
 
@@ -176,6 +182,10 @@ class Case:
     @cached_property
     def order_lines(self) -> list[TableRow]:
         return self._of_its_orders(PO_BALANCES, "po_line")
+
+    @property
+    def pairable_lines(self) -> list[TableRow]:
+        return [line for line in self.order_lines if line["ordered_quantity"] is not None]
 
     @cached_property
     def receipts(self) -> list[TableRow]:

@@ -14,7 +14,11 @@ from invoice_assets.records.actions import (
     Action,
     ChooseOrders,
     ChooseSupplier,
+    Exempt,
+    Forget,
+    Hold,
     MarkDistinct,
+    Pair,
     Reject,
     Release,
     Undo,
@@ -22,12 +26,22 @@ from invoice_assets.records.actions import (
 )
 from invoice_assets.records.arrivals import latest_arrival
 from invoice_assets.records.binding import Binding
-from invoice_assets.records.decision_log import Decision, Seen, actions_of, append_decision, decisions_on, in_force
+from invoice_assets.records.decision_log import (
+    Decision,
+    Seen,
+    actions_of,
+    append_decision,
+    decisions_on,
+    in_force,
+    teaching,
+)
 from invoice_assets.records.decisions import line_edits_of, stored_corrections
 from invoice_assets.review.case import Case
 from invoice_assets.review.correcting import changes_what_is_compared, correction
+from invoice_assets.review.pairing import pairing
 from invoice_assets.review.snapshot import Snapshot
 from invoice_assets.review.twins import Twins, register_binding
+from invoice_assets.review.typed_values import FIELD_LABELS
 
 
 class RepeatedError(UserError):
@@ -92,7 +106,39 @@ class Decider:
         if values_digest != case.row["values_digest"] or sorted(hold_digests) != case.hold_digests:
             raise UserError(f"{case.name} has changed since it was shown. Look at it again before releasing it.")
         holds = list(dict.fromkeys(hold["hold"] for hold in case.holds))
-        return self._decide(case, Release(values_digest=values_digest, hold_digests=case.hold_digests, holds=holds))
+        release = Release(values_digest=values_digest, hold_digests=case.hold_digests, holds=holds)
+        if doubted := {hold["field"] for hold in case.holds if hold["hold"] == "needs_review"} & FIELD_LABELS.keys():
+            release.confirmed = Corrections(**{name: getattr(case.invoice, name) for name in doubted})
+        return self._decide(case, release)
+
+    def hold(self, case: Case) -> Decision:
+        _check_not_refused(case)
+        if case.own_hold:
+            raise RepeatedError(case.name)
+        return self._decide(case, Hold())
+
+    def pair(self, case: Case, line: str, order_line: str, factor: str = "") -> Decision:
+        _check_not_refused(case)
+        pair = pairing(case, line, order_line, factor)
+        if [pair] == [other for other in actions_of(teaching(case.history), Pair) if other.line == pair.line][-1:]:
+            raise RepeatedError(case.name)
+        return self._decide(case, pair)
+
+    def exempt(self, case: Case) -> Decision:
+        _check_not_refused(case)
+        if not (case.row["supplier_id"] or case.row["supplier_name"]):
+            raise UserError(f"{case.name} has no supplier yet. Choose or key in its supplier first.")
+        if actions_of(teaching(case.history), Exempt):
+            raise RepeatedError(case.name)
+        return self._decide(case, Exempt())
+
+    def forget(self, document_id: str, number: int | None) -> Decision:
+        """Without a number, the document's last decision that teaches anything."""
+        taught = [each for each in teaching(decisions_on(self.company, document_id)) if each.action.teaches]
+        forgotten = next((decision for decision in reversed(taught) if number in (None, decision.number)), None)
+        if forgotten is None:
+            raise UserError(f"{document_id} has no decision {f'{number} ' if number else ''}that teaches anything.")
+        return self._append(forgotten.binding, Forget(number=forgotten.number))
 
     def reject(self, case: Case) -> Decision:
         _check_not_refused(case)

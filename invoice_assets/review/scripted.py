@@ -15,7 +15,7 @@ from invoice_assets.review.decider import Decider
 from invoice_assets.review.presentation import Presentation
 from invoice_assets.review.snapshot import Snapshot
 
-MOST_VALUES = {"supplier": 1, "release": 1, "undo": 1, "reject": 0, "withdraw": 0}
+MOST_VALUES = {"supplier": 1, "release": 1, "undo": 1, "forget": 1, "reject": 0, "hold": 0, "exempt": 0, "withdraw": 0}
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,13 @@ class Request:
     def case(self) -> Case:
         return Case.find(_snapshot(self.company), self.document_id, self.part)
 
-    def decide(self, decider: Decider, action: str, *, teach: bool) -> Decision:
+    def decide(self, decider: Decider, action: str, *, teach: bool, factor: str) -> Decision:
         if not decider.reason.strip():
             raise UserError("Say why with --reason: it is kept with the decision.")
         if extra := self.values[MOST_VALUES.get(action, len(self.values)) :]:
             raise UserError(f"{action} does not take {' '.join(extra)!r}. Put a reason of several words in quotes.")
+        if factor and action != "pair":
+            raise UserError("--factor goes with pair.")
         match action:
             case "correct":
                 return self._correct(decider)
@@ -44,6 +46,16 @@ class Request:
                 return self._release(decider)
             case "reject":
                 return decider.reject(self.case())
+            case "hold":
+                return decider.hold(self.case())
+            case "exempt":
+                return decider.exempt(self.case())
+            case "pair":
+                if len(self.values) != 2:
+                    raise UserError("Give the invoice's line and the order's, as in `pair 1 3`.")
+                return decider.pair(self.case(), self.values[0], self.values[1], factor)
+            case "forget":
+                return decider.forget(self.document_id, self._number)
             case "not-duplicate":
                 return self._mark_distinct(decider)
             case "withdraw":
@@ -82,13 +94,15 @@ class Request:
             return decider.withdraw_posted(snapshot, self.document_id)
         return decider.withdraw(self.case())
 
+    @property
+    def _number(self) -> int | None:
+        if self.values and not self.values[0].isdecimal():
+            raise UserError(f"{self.values[0]!r} is not the number of a decision.")
+        return int(self.values[0]) if self.values else None
+
     def _undo(self, decider: Decider) -> Decision:
-        if self.values:
-            if not self.values[0].isdecimal():
-                raise UserError(f"{self.values[0]!r} is not the number of a decision.")
-            return decider.undo(self.document_id, int(self.values[0]))
-        if len(_snapshot(self.company).rows(RECONCILIATION, document_id=self.document_id)) <= 1:
-            return decider.undo(self.document_id, None)
+        if self.values or len(_snapshot(self.company).rows(RECONCILIATION, document_id=self.document_id)) <= 1:
+            return decider.undo(self.document_id, self._number)
         case = self.case()
         if case.last_decision is None:
             raise UserError(f"{case.name} has no decision in force.")

@@ -104,6 +104,7 @@ class Amounts:
             po_line=node.reference("line.po_line"),
             buyer_item_code=node.reference("line.buyer_item_code"),
             tax_rate_pct=rate,
+            unit=node.text("line.unit"),
         )
         return negated_line(line) if node.flag("line.is_reversed") else line
 

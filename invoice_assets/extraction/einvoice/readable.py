@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from invoice_assets.extraction.einvoice.amounts import Amounts
 from invoice_assets.extraction.einvoice.opening import open_documents
 from invoice_assets.extraction.einvoice.parsing import read_invoice
 from invoice_assets.extraction.einvoice.tree import Node
@@ -38,7 +37,6 @@ class Readable:
     invoice: Invoice
     """As it is stated, without anyone's corrections."""
     parties: dict[str, Party]
-    units: list[str | None]
     """One for each line."""
     remarks: tuple[str, ...]
     outline: list[Entry]
@@ -61,7 +59,6 @@ def readable_invoice(xml: bytes, index: int) -> Readable:
             for term, role in PARTIES.items()
             if (party := document.first(term))
         },
-        units=[line.text("line.unit") for line in Amounts(document, None).billed_lines()] if invoice.lines else [],
         remarks=(*document.texts("terms"), *document.texts("notes")),
         outline=list(islice(_entries(root, others, 0), MOST_ENTRIES)),
         pdfs=list(_pdfs(document)),

@@ -90,7 +90,7 @@ SUPPLIERS = InputTable(
         InputColumn("iban", Kind.ACCOUNTS, "The same as bank_account. A file may have both"),
         InputColumn("currency", Kind.CURRENCY, "The currency that it bills in; settles a bare $"),
         InputColumn("payment_method", Kind.PAYMENT_METHOD, "How it is paid: transfer, direct_debit, card or cash"),
-        InputColumn("po_required", Kind.FLAG, "Whether its invoices need an order. Default: true"),
+        InputColumn("po_required", Kind.FLAG, "Whether its invoices need an order. Default: as `[company]` says"),
     ),
     (InputColumn("bank_code", Kind.ACCOUNTS, "Sort code, BSB, routing number or the like, if it stands apart"),),
     (
@@ -120,6 +120,7 @@ PURCHASE_ORDERS = InputTable(
         InputColumn("is_closed", Kind.FLAG, "Whether it takes no more invoices. Default: false"),
     ),
     (
+        InputColumn("unit", Kind.TEXT, "What the quantity counts, such as kg or dozen"),
         InputColumn("price_unit", Kind.QUANTITY, "How many units the price is for"),
         InputColumn("discount_percent", Kind.QUANTITY, "Discount on the line's price"),
         InputColumn("line_amount", Kind.MONEY, "Amount of the line. It sets the price where the two disagree"),

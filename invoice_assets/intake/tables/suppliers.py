@@ -24,7 +24,6 @@ def fold_suppliers(rows: InputRows, preset: Preset) -> InputRows:
     continues = rows.is_blank(*OWN_COLUMNS)
     rows.fill_down(continues, *OWN_COLUMNS)
     rows.require("supplier_id", "name")
-    rows.set_default("po_required", True)
     firsts = rows.first_with_key("supplier_id")
     # Other ERPs repeat the supplier for each account. In a list kept by hand, that may be an old row and a new one.
     _share_accounts(rows, accounts, firsts, continues if preset is COMMON else ~is_first(firsts))

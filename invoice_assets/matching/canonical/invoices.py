@@ -81,7 +81,7 @@ def canonical_lines(settled: DataFrame) -> DataFrame:
     items = F.posexplode(F.expr("CASE WHEN is_bill THEN lines END")).alias("index", "item")
     return pick(
         settled.select("entry", "currency_digits", "po_ids", items),
-        "entry item.item_code item.description item.quantity item.unit_price",
+        "entry item.item_code item.description item.quantity item.unit item.unit_price",
         line="index + 1",
         amount_minor=minor("item.amount"),
         net_minor=minor(f"coalesce(item.net_amount, item.amount, {amount})"),

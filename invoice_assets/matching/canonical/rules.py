@@ -15,6 +15,7 @@ def essential(field: str, when: str, reason: str) -> Rule:
 
 
 OF_DOCUMENTS = (
+    rule("on_hold", "hold_reason IS NOT NULL", "{found}", found="hold_reason"),
     rule("extraction_error", "error IS NOT NULL", detail="error"),
     rule(
         "not_an_invoice",

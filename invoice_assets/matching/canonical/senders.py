@@ -54,7 +54,7 @@ def resolved_senders(senders: DataFrame, directory: DataFrame, has_list: bool) -
             released_name=f"coalesce(listed_released_name, {keys.released_name_key('supplier_name')})",
             tax_key="coalesce(listed_tax_key, printed_tax_key)",
             accounts="CASE WHEN size(listed_accounts) > 0 THEN listed_accounts ELSE printed_accounts END",
-            po_required="listed_po_required IS NOT FALSE",
+            po_required="listed_po_required",
             problem="coalesce(listed_problem, problem)",
             is_supplier_firm="""chosen_id IS NOT NULL OR intake_supplier_id IS NOT NULL
                 OR page_id IS NOT NULL AND by_tax""",

@@ -11,7 +11,7 @@ IS_TWIN = "likeness IN ('bytes', 'number')"
 RANK = f"""CASE WHEN source <> 'document' THEN entry WHEN batch IS NOT NULL THEN export_entry
     WHEN is_posted THEN entry ELSE entry + {UNSETTLED} END"""
 KEPT = """entry source document_id part bill is_credit is_rejected batch export_entry
-    po_ids gross_minor net_minor party po_required"""
+    po_ids currency gross_minor net_minor party po_required"""
 
 
 def standings(bills: DataFrame, links: DataFrame) -> DataFrame:

@@ -13,7 +13,8 @@ ORDER_WORDS = (
     "(YOUR)?(PURCHASE)?(ORDER|PO|P|BESTELLUNG|BESTELL|BEST|COMMANDE|CDE|BC|PEDIDO|ORDINE)?(NUMBER|NO|NR|N|REF)?"
 )
 OF_BILLS = "entry source is_credit gross_minor net_minor"
-TERMS = "supplier_id supplier_name identities currency currency_digits has_all_lines charges_minor discount_minor"
+TERMS = """supplier_id supplier_name party identities currency currency_digits has_all_lines
+    charges_minor discount_minor"""
 
 
 def respelt_orders(check: DataFrame, headers: DataFrame) -> DataFrame:
@@ -27,14 +28,16 @@ def respelt_orders(check: DataFrame, headers: DataFrame) -> DataFrame:
         OR (endswith(prefix, other_prefix) AND {is_wording("left(prefix, length(prefix) - length(other_prefix))")})"""
     only = "CASE WHEN min({0}) = max({0}) THEN min({0}) END".format
     found = f"if(count(same) > 0, {only('same')}, {only('near')})"
-    is_order = f"po_id IS NOT NULL OR po_required IS NOT FALSE OR has_orders OR is_ours OR {is_wording('initials')}"
+    is_order = (
+        f"po_id IS NOT NULL OR po_required OR source <> 'document' OR has_orders OR is_ours OR {is_wording('initials')}"
+    )
     return (
-        pick(check, "entry po_required party", printed_id="explode(po_ids)")
+        pick(check, "entry source po_required party", printed_id="explode(po_ids)")
         .join(pick(headers, printed_id="po_id"), "printed_id", "anti")
         .transform(derive, **number_keys("printed_id"), core="explode(cores)")
         .join(pick(headers, "po_id", other_prefix="prefix", core="explode(cores)"), "core", "left")
         .transform(derive, near=f"if({fits}, po_id, NULL)", same="if(prefix = other_prefix, near, NULL)")
-        .transform(grouped, "entry printed_id po_required party initials", po_id=found)
+        .transform(grouped, "entry source printed_id po_required party initials", po_id=found)
         .join(pick(headers, "initials", is_ours="true").distinct(), "initials", "left")
         .join(pick(headers, party="order_party", has_orders="true").distinct(), "party", "left")
         .transform(pick, "entry printed_id po_id", is_order=f"({is_order}) IS TRUE")

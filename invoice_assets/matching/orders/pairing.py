@@ -1,5 +1,6 @@
 """Which order line each invoice line bills: by item code, then by equal description, then by likeness."""
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -8,6 +9,7 @@ from invoice_assets.matching.amounts import NUMBER, SCALE, factor, product, rati
 from invoice_assets.matching.expressions import derive, grouped, nulls, pick, stack
 from invoice_assets.matching.orders.citations import tolerated
 from invoice_assets.matching.orders.descriptions import KEYS, PAIRS, pair_remainder
+from invoice_assets.matching.orders.units import in_order_units
 from invoice_assets.model.engine import ddl
 from invoice_assets.values.charges import CHARGE
 
@@ -44,6 +46,7 @@ def joined_pairs(lines: DataFrame, citations: DataFrame, slots: DataFrame) -> Da
             may_pair="bool_or(has_lines)",
             may_be_for_amount="NOT bool_and(has_lines)",
         )
+        .transform(derive, **nulls("taught_factor"))
     )
 
 
@@ -70,7 +73,9 @@ def with_alike_pairs(joined: DataFrame, lines: DataFrame, citations: DataFrame, 
     return derive(both, slot="coalesce(slot, alike_slot)")
 
 
-def billed_lines(pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots: DataFrame) -> DataFrame:
+def billed_lines(
+    pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots: DataFrame, conversions: pa.Table
+) -> DataFrame:
     """Each line that pairs, with the quantity that it bills, and each other line that has an amount.
 
     Prices are compared through amounts, which is right for prices per 100 and for line discounts alike.
@@ -79,6 +84,8 @@ def billed_lines(pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots
         slots,
         "slot po_id po_line price_minor slot_quantity slot_minor slot_problem order_currency",
         order_price="unit_price",
+        order_unit="unit",
+        order_description="description",
         is_closed_alone="is_slot_closed AND NOT is_order_closed",
     )
     terms = pick(
@@ -98,6 +105,7 @@ def billed_lines(pairs: DataFrame, lines: DataFrame, citations: DataFrame, slots
     return (
         ordered.join(pairs.join(stated, INVOICE_LINE, "right"), "slot", "right")
         .where("slot IS NOT NULL OR NOT (net_minor <=> 0)")
+        .transform(in_order_units, conversions)
         .transform(
             derive,
             counted=factor("quantity"),

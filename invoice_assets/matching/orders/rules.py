@@ -93,7 +93,7 @@ def line_findings(billed: DataFrame) -> list[DataFrame]:
     return [findings(billed, *OF_BILLED_LINES)]
 
 
-def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: DataFrame) -> list[DataFrame]:
+def missing_order_findings(check: DataFrame, citations: DataFrame, headers: DataFrame) -> list[DataFrame]:
     """Each suggests the supplier's open orders for this very amount or, where it has only one or two, those."""
     open_orders = (
         pick(
@@ -109,7 +109,7 @@ def missing_order_findings(invoices: DataFrame, citations: DataFrame, headers: D
     )
     handles = ", ".join(f"xxhash64(party, currency{amount})" for amount in (", gross_minor", ", net_minor", ""))
     unordered = (
-        pick(invoices.where("is_bill"), "entry party currency gross_minor net_minor po_required")
+        pick(check.where("source = 'document'"), "entry party currency gross_minor net_minor po_required")
         .join(citations.select("entry", "po_id", "printed_ids"), "entry", "left")
         .where("po_id IS NULL AND (po_required OR printed_ids IS NOT NULL)")
         .transform(pick, "entry printed_ids", handle=f"explode(array({handles}))")

@@ -47,7 +47,7 @@ def stated_lines(orders: DataFrame, receipts: DataFrame | None) -> DataFrame:
     ).transform(
         pick,
         "po_id po_line supplier_id currency currency_digits item_code description code_key description_key",
-        "quantity unit_price received receipt_problem is_billed",
+        "quantity unit unit_price received receipt_problem is_billed",
         is_closed="is_closed IS TRUE",
         ordered_minor=f"coalesce({minor(amount)}, 0)",
         needs_receipt="received IS NOT NULL AND receipt_required IS NOT FALSE AND quantity > 0",

@@ -5,6 +5,7 @@ from pyspark.sql import DataFrame
 from invoice_assets.matching import steps
 from invoice_assets.matching.canonical import details, directory
 from invoice_assets.matching.duplicates.bills import export_bills, register_bills
+from invoice_assets.matching.orders.units import unit_conversions
 from invoice_assets.matching.reconciliation import Reconciliation
 from invoice_assets.model import matching_tables as tables
 from invoice_assets.model import published_tables as published
@@ -78,25 +79,29 @@ def duplicate_check(
     *(published.RECONCILIATION, published.INVOICES, published.INVOICE_LINES, published.HOLDS),
     *(published.ORDER_USAGE, published.PO_BALANCES),
     group="matching",
-    reads=["tolerances"],
+    reads=["tolerances", "need for orders"],
 )
 def po_reconciliation(
     step: Step,
     canonical_invoices: DataFrame,
-    canonical_lines: DataFrame,
+    canonical_lines: StoredTable,
     duplicate_check: DataFrame,
     duplicate_findings: StoredTable,
     exports: DataFrame,
     posted_invoices: DataFrame,
-    order_lines: DataFrame | None,
+    decisions: StoredTable,
+    order_lines: StoredTable | None,
     order_headers: DataFrame,
     order_problems: DataFrame,
 ) -> list[StoredTable]:
-    bills = Reconciliation(step.workspace, canonical_invoices, canonical_lines, duplicate_check, duplicate_findings)
+    work = step.workspace
+    lines = canonical_lines.frame(work.spark)
+    bills = Reconciliation(work, canonical_invoices, lines, duplicate_check, duplicate_findings, decisions)
     if order_lines is None:
         return bills.without_orders()
-    tolerances = step.settings.tolerances
-    return bills.with_orders(order_lines, order_headers, order_problems, exports, posted_invoices, tolerances)
+    orders = (order_lines.frame(work.spark), order_headers, order_problems)
+    conversions = unit_conversions(canonical_lines, order_lines)
+    return bills.with_orders(*orders, exports, posted_invoices, conversions, step.settings)
 
 
 ASSETS = (

@@ -28,7 +28,8 @@ def _file_asset(name: str) -> TableAsset:
         return rows
 
     check = TableCheck("has_no_bad_rows", "Every row of the file could be read.", _bad_rows)
-    return TableAsset(load, [TABLE_FILES[name]], "tables", reads=[name], checks=[check])
+    reads = [name, "need for orders"] if name == "suppliers" else [name]
+    return TableAsset(load, [TABLE_FILES[name]], "tables", reads=reads, checks=[check])
 
 
 @table_asset(TABLE_PROBLEMS, group="tables")
