@@ -126,6 +126,8 @@ EXTRACTED_INVOICES = Table(
         Column("invoice_id_evidence", TEXT, "The printed text that gave the number"),
         Column("gross_evidence", TEXT, "The printed text that gave the total"),
         Column("evidence", TEXT, "JSON, by field: page, box, printed text, and why it is trusted"),
+        Column("probabilities", TEXT, "JSON, by field: how likely the value is to be right"),
+        Column("runners_up", TEXT, "JSON, by field: up to three other values, each with its probability and evidence"),
         Column("page_views", TEXT, "JSON: how to draw each page as it was read"),
         ERROR,
     ),

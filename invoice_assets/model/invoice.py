@@ -33,6 +33,16 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class RunnerUp:
+    """Another value that the page may mean for a field."""
+
+    value: str
+    """As it would be typed in a correction; an amount has no sign."""
+    probability: float
+    evidence: Evidence
+
+
+@dataclass(frozen=True, slots=True)
 class Doubt:
     """A field that the reader cannot vouch for."""
 
@@ -138,6 +148,10 @@ class Invoice:
     doubts: Annotated[tuple[Doubt, ...], "Fields that the reader cannot vouch for"] = ()
     evidence: dict[str, Evidence] = field(default_factory=dict)
     """By field name; a line's is under `lines.N`, from 1."""
+    probabilities: dict[str, float] = field(default_factory=dict)
+    """By field name: how likely what was read from the page is to be right."""
+    runners_up: dict[str, tuple[RunnerUp, ...]] = field(default_factory=dict)
+    """By field name, the likeliest first."""
     error: Annotated[str | None, "Why it could not be read"] = None
 
     @property

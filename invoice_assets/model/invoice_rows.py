@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
-from invoice_assets.model.invoice import Doubt, Evidence, Invoice, InvoiceLine, SetAside, TaxLine
+from invoice_assets.model.invoice import Doubt, Evidence, Invoice, InvoiceLine, RunnerUp, SetAside, TaxLine
 from invoice_assets.model.pages import Box, PageView
 from invoice_assets.model.totals import check_totals
 
 SMALLEST = Decimal("0.000001")
 TOO_LARGE = Decimal(10) ** 18
 NESTED = {"lines": InvoiceLine, "taxes": TaxLine, "doubts": Doubt, "set_aside": SetAside}
+AS_JSON = ("evidence", "probabilities", "runners_up")
 
 
 def invoice_to_row(invoice: Invoice, sha256: str, views: Sequence[PageView] = ()) -> dict[str, Any]:
@@ -29,6 +30,8 @@ def invoice_to_row(invoice: Invoice, sha256: str, views: Sequence[PageView] = ()
         "invoice_id_evidence": evidence.get("invoice_id", {}).get("text"),
         "gross_evidence": evidence.get("gross", {}).get("text"),
         "evidence": json.dumps(evidence),
+        "probabilities": json.dumps(invoice.probabilities),
+        "runners_up": json.dumps({name: list(map(asdict, rivals)) for name, rivals in invoice.runners_up.items()}),
         "page_views": json.dumps([_values(view) for view in views]),
     }
 
@@ -37,11 +40,17 @@ def invoice_from_row(row: Mapping[str, Any]) -> Invoice:
     values = {name: value for name, value in _loaded(row).items() if name in Invoice.__dataclass_fields__}
     for name, kind in NESTED.items():
         values[name] = tuple(kind(**_loaded(item)) for item in row.get(name) or ())
-    values["evidence"] = {
-        name: Evidence(**item | {"box": item["box"] and Box(*item["box"])})
-        for name, item in json.loads(row.get("evidence") or "{}").items()
+    evidence, probabilities, runners_up = (json.loads(row.get(name) or "{}") for name in AS_JSON)
+    values["evidence"] = {name: _evidence(item) for name, item in evidence.items()}
+    values["runners_up"] = {
+        name: tuple(RunnerUp(**rival | {"evidence": _evidence(rival["evidence"])}) for rival in rivals)
+        for name, rivals in runners_up.items()
     }
-    return Invoice(**values)
+    return Invoice(**values | {"probabilities": probabilities})
+
+
+def _evidence(item: dict[str, Any]) -> Evidence:
+    return Evidence(**item | {"box": item["box"] and Box(*item["box"])})
 
 
 def page_views_from_row(row: Mapping[str, Any]) -> list[PageView]:
