@@ -145,6 +145,6 @@ def test_defaults(load):
         ("1", True, None, "single", 0, False)
     ]
     assert load("suppliers", "supplier_id,name,tax_id,iban\nS1,Acme,n/a,-\n").values("po_required tax_id ibans") == [
-        (True, None, [])
+        (None, None, [])
     ]
     assert load("intake", "file\nmarch\\a  b.pdf\n").values("file document_id") == [("march/a  b.pdf",) * 2]
