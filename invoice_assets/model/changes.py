@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field
 
 from invoice_assets.model.invoice import DocumentType, InvoiceLine, PaymentMethod
+from invoice_assets.model.wording import plain_number
 
 
 class Changes(BaseModel, frozen=True, extra="forbid", defer_build=True):
@@ -21,11 +22,21 @@ class Changes(BaseModel, frozen=True, extra="forbid", defer_build=True):
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in self if name in self.model_fields_set}
 
-    @property
-    def in_words(self) -> list[str]:
-        texts = {name: ", ".join(value) if name == "po_ids" else value for name, value in self.given.items()}
-        texts |= {name: "nothing" for name, text in texts.items() if text in (None, "")}
-        return [f"{label.lower()} to {texts[name]}" for name, label in self.labels().items() if name in texts]
+    def in_words(self, replaced: Self) -> list[str]:
+        """Earlier versions did not record what was replaced."""
+
+        def told(name: str) -> str:
+            old, new = replaced._text(name), self._text(name)
+            if name not in replaced.given:
+                return f"to {new}"
+            return f"as read, {new}" if getattr(replaced, name) == getattr(self, name) else f"from {old} to {new}"
+
+        return [f"{label.lower()} {told(name)}" for name, label in self.labels().items() if name in self.given]
+
+    @classmethod
+    def of(cls, item: object, names: Iterable[str]) -> Self:
+        """The values that an invoice or a line has now."""
+        return cls(**{name: getattr(item, name) for name in names})
 
     def followed_by(self, later: Iterable[Self]) -> Self:
         return self.model_copy(update={name: value for changes in later for name, value in changes.given.items()})
@@ -35,6 +46,13 @@ class Changes(BaseModel, frozen=True, extra="forbid", defer_build=True):
         return type(self)(
             **{name: value for name, value in self.given.items() if (name, value) not in said.given.items()}
         )
+
+    def _text(self, name: str) -> str:
+        value = getattr(self, name)
+        if name == "quantity" and value is not None:
+            return f"{plain_number(value):f}"
+        text = ", ".join(value) if name == "po_ids" else value
+        return "nothing" if text in (None, "") else str(text)
 
 
 class Corrections(Changes, frozen=True):
@@ -86,10 +104,14 @@ class LineEdit(BaseModel, frozen=True, defer_build=True):
     position: int
     """Its place when it was edited, as the person saw it."""
     values: LineChanges
+    replaced: LineChanges = Field(default_factory=LineChanges)
+    """All of the line as it was shown."""
 
     def __str__(self) -> str:
         outcome = {"add": ["added"], "edit": [], "remove": ["removed"]}[self.change]
-        return f"line {self.position}: {', '.join([*outcome, *self.values.in_words])}"
+        item = self.replaced.description or self.replaced.item_code
+        line = f"line {self.position} (“{item}”)" if item else f"line {self.position}"
+        return f"{line}: {', '.join([*outcome, *self.values.in_words(self.replaced)])}"
 
 
 def edited_lines(lines: Sequence[InvoiceLine], edits: Iterable[LineEdit]) -> dict[int, InvoiceLine]:

@@ -41,17 +41,21 @@ class Correct(Action):
     name = "correct"
     corrections: Corrections
     line_edits: list[LineEdit] = []
+    replaced: Corrections = Corrections()
+    """The values that were shown in their place."""
 
     def __str__(self) -> str:
         lines = [] if self.corrections.lines is None else list(map(str, self.line_edits)) or ["the lines"]
-        return f"Corrected {'; '.join([*self.corrections.in_words, *lines])}"
+        if self.corrections.given == self.replaced.given:
+            return f"Confirmed {'; '.join(self.corrections.in_words(self.replaced))}"
+        return f"Corrected {'; '.join([*self.corrections.in_words(self.replaced), *lines])}"
 
 
 class ChooseOrders(Correct):
     name = "order"
 
     def __str__(self) -> str:
-        return f"Chose order {', '.join(self.corrections.po_ids)}"
+        return f"Chose order {', '.join(self.corrections.po_ids)}{_in_place_of(', '.join(self.replaced.po_ids))}"
 
 
 class ChooseSupplier(Action):
@@ -61,6 +65,7 @@ class ChooseSupplier(Action):
     supplier_tax_id: str | None = None
     """Format 1 has no name and tax ID."""
     alias: str | None = None
+    replaced_id: str | None = None
 
     @property
     def teaches(self) -> bool:
@@ -68,7 +73,8 @@ class ChooseSupplier(Action):
 
     def __str__(self) -> str:
         taught = f", also for later invoices from “{self.alias}”" if self.alias else ""
-        return f"Chose supplier {self.supplier_id}{taught}"
+        name = f" ({self.supplier_name})" if self.supplier_name else ""
+        return f"Chose supplier {self.supplier_id}{name}{_in_place_of(self.replaced_id)}{taught}"
 
 
 class Release(Action):
@@ -168,6 +174,10 @@ class Forget(Action):
 
 KINDS: list[type[Action]] = [*Action.__subclasses__(), ChooseOrders]
 ACTIONS = {kind.name: kind for kind in KINDS}
+
+
+def _in_place_of(replaced: str | None) -> str:
+    return f" in place of {replaced}" if replaced else ""
 
 
 def _labels(codes: Iterable[str]) -> str:

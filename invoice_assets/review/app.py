@@ -16,7 +16,7 @@ from invoice_assets.records.decision_log import DecidedSinceError, Decision, rea
 from invoice_assets.review import batch_views, decision_views, invoice_views, question_views, queue_views, upload_views
 from invoice_assets.review.case import UnknownDocumentError
 from invoice_assets.review.decider import UnconfirmedError
-from invoice_assets.review.desk import Desk, desk, invoice_url, last_seen, queue_query, snapshot
+from invoice_assets.review.desk import Desk, desk, invoice_name, invoice_url, last_seen, queue_query, snapshot
 from invoice_assets.review.snapshot import CHECKING
 
 # Another name that resolves to this machine belongs to someone else's site.
@@ -36,7 +36,7 @@ class ReviewApp(Flask):
     def create_jinja_environment(self) -> Any:
         environment = template_environment(PackageLoader("invoice_assets.review"))
         environment.globals |= {"url_for": url_for, "invoice_url": invoice_url, "last_seen": last_seen}
-        environment.globals |= {"hold_codes": HOLD_CODES, "queue_query": queue_query}
+        environment.globals |= {"hold_codes": HOLD_CODES, "queue_query": queue_query, "invoice_name": invoice_name}
         environment.globals |= {"uploads_with_rows": upload_views.uploads_with_rows}
         environment.filters |= {"status_label": _status_label, "tone": _tone}
         return environment

@@ -58,9 +58,10 @@ class Case:
     def binding(self) -> Binding:
         return Binding.of(self.row)
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return self.row["document_id"] + (f", part {self.row['part']}" if self.row["part"] > 1 else "")
+        has_parts = len(self.snapshot.rows(RECONCILIATION, document_id=self.row["document_id"])) > 1
+        return self.row["document_id"] + (f", part {self.row['part']}" if has_parts else "")
 
     @cached_property
     def status(self) -> str:

@@ -1,6 +1,7 @@
 """From what a person typed to the correction that is stored: checked, and without what is already in force."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import count
 
 from invoice_assets.model.changes import Corrections, LineChanges, LineEdit, edited_lines
@@ -26,9 +27,10 @@ def correction(case: Case, texts: Mapping[str, str]) -> Correct | None:
     fields, lines = typed_changes(texts, case.invoice.currency or case.row["currency"])
     _check_fields(case, fields)
     news = fields.without(stored_corrections(case.standing))
+    replaced = Corrections.of(case.invoice, news.given)
     if lines and (edits := _line_edits(case, base := _base_lines(case), lines)):
-        return Correct(corrections=Corrections(**news.given, lines=base), line_edits=edits)
-    return Correct(corrections=news) if news.given else None
+        return Correct(corrections=Corrections(**news.given, lines=base), line_edits=edits, replaced=replaced)
+    return Correct(corrections=news, replaced=replaced) if news.given else None
 
 
 def changes_what_is_compared(case: Case, corrections: Corrections) -> bool:
@@ -88,11 +90,13 @@ def _line_edits(case: Case, base: Sequence[InvoiceLine], typed: Mapping[int, Lin
         changed = values.applied_to(lines.get(line_id := ids[position - 1]))
         is_kept = any(getattr(changed, name) not in (None, "") for name in LINE_LABELS)
         said = LineChanges().followed_by(edit.values for edit in standing if edit.id == line_id)
+        replaced = LineChanges.of(lines[line_id], LINE_LABELS) if line_id in lines else LineChanges()
+        edit = partial(LineEdit, id=line_id, position=position, replaced=replaced)
         if line_id not in lines:
             if is_kept:
-                edits.append(LineEdit(change="add", id=line_id, position=position, values=values))
+                edits.append(edit(change="add", values=values))
         elif not is_kept:
-            edits.append(LineEdit(change="remove", id=line_id, position=position, values=LineChanges()))
+            edits.append(edit(change="remove", values=LineChanges()))
         elif (news := values.without(said)).given:
-            edits.append(LineEdit(change="edit", id=line_id, position=position, values=news))
+            edits.append(edit(change="edit", values=news))
     return edits

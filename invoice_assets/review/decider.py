@@ -84,7 +84,9 @@ class Decider:
         for last in actions_of(case.standing, ChooseSupplier)[-1:]:
             if all(value == getattr(last, name) for name, value in choice if value and name in last.model_fields_set):
                 raise RepeatedError(case.name)
-        return self._decide(case, choice, may_lift=supplier_id != case.row["supplier_id"])
+        if is_another := supplier_id != case.row["supplier_id"]:
+            choice.replaced_id = case.row["supplier_id"]
+        return self._decide(case, choice, may_lift=is_another)
 
     def choose_orders(self, case: Case, po_ids: Sequence[str]) -> Decision:
         _check_not_refused(case)
@@ -97,7 +99,8 @@ class Decider:
                 )
         if not (corrections := Corrections(po_ids=tuple(po_ids)).without(stored_corrections(case.standing))).given:
             raise RepeatedError(case.name)
-        return self._decide(case, ChooseOrders(corrections=corrections), may_lift=True)
+        replaced = Corrections(po_ids=tuple(po_id for po_id in case.invoice.po_ids if po_id not in po_ids))
+        return self._decide(case, ChooseOrders(corrections=corrections, replaced=replaced), may_lift=True)
 
     def release(self, case: Case, values_digest: str, hold_digests: Sequence[str]) -> Decision:
         """The digests are those that the person was shown."""

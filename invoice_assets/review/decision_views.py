@@ -6,12 +6,11 @@ from math import ceil
 from flask import Blueprint, Response, abort, jsonify, render_template, request, url_for
 
 from invoice_assets.model.errors import UserError
-from invoice_assets.model.published_tables import RECONCILIATION
-from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision, decisions_on, in_force, read_decisions
 from invoice_assets.review.case import Case
 from invoice_assets.review.decider import Decider
 from invoice_assets.review.desk import (
+    case_of,
     decider,
     desk,
     invoice_url,
@@ -20,7 +19,6 @@ from invoice_assets.review.desk import (
     requested_case,
     requested_page,
     requested_queue,
-    snapshot,
 )
 from invoice_assets.review.presentation import Presentation
 from invoice_assets.review.queue import PAGE_SIZE
@@ -38,7 +36,7 @@ def show() -> str:
     listed = decisions[::-1][(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     return render_template(
         "decisions.html",
-        listed=[(decision, _case_of(decision)) for decision in listed],
+        listed=[(decision, case_of(decision)) for decision in listed],
         standing={decision.number for decision in in_force(decisions)},
         page=page,
         page_count=page_count,
@@ -61,7 +59,7 @@ def make(action: str) -> Response:
 def undo() -> Response:
     document_id, number = request.args["document_id"], request.args.get("number", type=int)
     undone = next((each for each in decisions_on(desk().company, document_id) if each.number == number), None)
-    case = _case_of(undone or abort(404))
+    case = case_of(undone or abort(404))
     decision = decider(case).undo(document_id, number)
     desk().reruns.request()
     return jsonify(location=invoice_url(case.row, decided=decision.number) if case else url_for(".show"))
@@ -103,9 +101,3 @@ def _next_url(case: Case, decision: Decision) -> str:
     if following:
         return invoice_url(following, decided=decision.number)
     return url_for("queue.show", **queue_query(decided=decision.number))
-
-
-def _case_of(decision: Decision) -> Case | None:
-    """None where the report no longer has the invoice, as after a withdrawal."""
-    rows = snapshot().rows(RECONCILIATION, document_id=decision.binding.document_id)
-    return next((Case(snapshot(), row) for row in rows if Binding.of(row) == decision.binding), None)

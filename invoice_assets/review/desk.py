@@ -9,11 +9,13 @@ from flask import current_app, g, request, url_for
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.published_tables import RECONCILIATION
 from invoice_assets.model.schema import TableRow
 from invoice_assets.publishing.aggregates import totals
 from invoice_assets.questions.service import QuestionService
 from invoice_assets.records.batches import batch_invoices
-from invoice_assets.records.decision_log import Seen
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import Decision, Seen
 from invoice_assets.records.decisions import last_decision_number
 from invoice_assets.review.case import Case
 from invoice_assets.review.decider import Decider
@@ -60,6 +62,19 @@ def last_seen() -> int:
 
 def requested_case() -> Case:
     return Case.find(snapshot(), request.args["document_id"], request.args.get("part", 1, type=int))
+
+
+def case_of(decision: Decision) -> Case | None:
+    """None where the report no longer has the invoice, as after a withdrawal."""
+    cases = g.setdefault("cases", {})
+    if (binding := decision.binding) not in cases:
+        rows = snapshot().rows(RECONCILIATION, document_id=binding.document_id)
+        cases[binding] = next((Case(snapshot(), row) for row in rows if Binding.of(row) == binding), None)
+    return cases[binding]
+
+
+def invoice_name(decision: Decision) -> str:
+    return case.name if (case := case_of(decision)) else decision.binding.document_id
 
 
 def requested_queue() -> Queue:

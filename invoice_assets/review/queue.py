@@ -1,6 +1,5 @@
 """The list of invoices: tabs, filters, search, order and paging."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -11,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
-from invoice_assets.model.money import currency_digits
 from invoice_assets.model.published_tables import HOLDS
 from invoice_assets.model.schema import TableRow
 from invoice_assets.publishing.aggregates import among, counts
+from invoice_assets.review.search import matching
 from invoice_assets.review.snapshot import CHECKING, Snapshot
 
 PAGE_SIZE = 50
-MOST_SEARCH_WORDS = 8
 TABS = {
     "held": (*HOLD_CODES, CHECKING),
     "cleared": CLEARED_CODES,
@@ -33,7 +31,6 @@ ORDERS = {
     "newest": ("Latest arrival", [("arrival", "descending"), ("invoice_date", "descending")]),
     "supplier": ("Supplier", [("supplier_name", "ascending"), ("invoice_date", "ascending")]),
 }
-AMOUNT = re.compile(r"\d{1,13}(\.\d{1,4})?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -125,13 +122,7 @@ class Queue:
 
     @cached_property
     def _searched(self) -> pa.Table:
-        rows = self._documents
-        for word in self.filter.search.lower().split()[:MOST_SEARCH_WORDS]:
-            is_found = pc.match_substring(rows["words"], word)
-            if AMOUNT.fullmatch(amount := word.replace(",", "").lstrip("-")):
-                is_found = pc.or_kleene(is_found, _has_total(rows, amount))
-            rows = rows.filter(is_found)
-        return rows
+        return matching(self._documents, self.filter.search)
 
     @cached_property
     def rows(self) -> pa.Table:
@@ -143,12 +134,3 @@ class Queue:
     def _order_of(self, rows: pa.Table) -> pa.Array:
         _, keys = ORDERS[self.filter.order]
         return pc.sort_indices(rows, [*keys, ("document_id", "ascending"), ("part", "ascending")])
-
-
-def _has_total(rows: pa.Table, amount: str) -> pa.ChunkedArray:
-    digits = currency_digits()
-    scales = pa.array([10**count for count in digits.values()]).take(
-        pc.index_in(rows["currency"], pa.array(list(digits)))
-    )
-    wanted = pc.round(pc.multiply(pc.fill_null(scales, 100), float(amount)), 1)
-    return pc.equal(pc.abs(rows["gross_minor"]).cast(pa.float64(), safe=False), wanted)

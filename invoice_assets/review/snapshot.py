@@ -18,11 +18,11 @@ from invoice_assets.records.actions import Reject, Release, Withdraw
 from invoice_assets.records.batches import exported_after
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision, in_force, last_number, read_decisions
+from invoice_assets.review.search import searched_words
 
 # Not a published status: the invoice has a decision whose outcome the rules have yet to give.
 CHECKING = "checking"
 TABLES = (HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, SUPPLIERS, GOODS_RECEIPTS, POSTED_INVOICES)
-SEARCHED = ("document_id", "supplier_id", "supplier_name", "invoice_id", "po_id", "currency", "invoice_date")
 
 
 class Snapshot:
@@ -52,8 +52,7 @@ class Snapshot:
     def documents(self) -> pa.Table:
         """`reconciliation`, with the keys and the text that the queue looks rows up by."""
         rows = self.table(RECONCILIATION)
-        words = pc.utf8_lower(joined(rows, SEARCHED, " "))
-        rows = rows.append_column("binding", joined(rows, Binding._fields)).append_column("words", words)
+        rows = rows.append_column("binding", joined(rows, Binding._fields)).append_column("words", searched_words(rows))
         return rows.append_column("key", joined(rows, ("document_id", "part")))
 
     @cached_property

@@ -72,6 +72,19 @@ def test_the_queue_is_searched_filtered_and_ordered(company):
     assert clerk.listed(tab="?", order="?", cause="?", page="-4", decided="x") == clerk.listed()
 
 
+def test_search_takes_values_as_they_are_written_elsewhere(company):
+    bill = {"supplier_name": "Präzision & Maß AG", "invoice_id": "HF-21588", "invoice_date": date(2026, 12, 15)}
+    others = [invoice("euros", gross_minor=172800), invoice("yen", gross_minor=1215, currency="JPY")]
+    clerk = Clerk(company, [invoice("bill", gross_minor=172800, currency="GBP", **bill), *others])
+    expected = {
+        **dict.fromkeys(("HF21588", "hf 21588", "prazision", "Präzision & mass", "£1,728.00", "1728 gbp"), "bill"),
+        **dict.fromkeys(("15 Dec 2026", "HF 15.12.2026", "December 15, 2026", "12/15/2026", "2026-12"), "bill"),
+        **dict.fromkeys(("1.728,00", "1 728,00", "-1728"), "bill euros"),
+        **{"1,215": "yen", "12.15": "", "16 Dec 2026": "", "9" * 40: "", "1e99": ""},
+    }
+    assert {search: " ".join(sorted(clerk.listed(tab="all", search=search))) for search in expected} == expected
+
+
 def test_pages_hold_each_invoice_once(company):
     names = [f"{number:03}" for number in range(101)]
     clerk = Clerk(company, [invoice(name, "missing_po") for name in names])
@@ -136,6 +149,18 @@ def test_a_decision_on_another_invoice_or_part_refuses_nothing(company):
 def test_a_form_must_say_what_it_has_seen(company, seen):
     clerk = Clerk(company, [invoice("a")])
     assert "Reload" in clerk.submit(clerk.dialog("a", "reject"), seen=seen).json["error"]
+
+
+def test_decisions_give_old_and_new_values_the_line_and_the_part(company):
+    clerk = Clerk(company, [invoice("a"), invoice("a", part=2, first_page=2, last_page=2)])
+    for part, texts in ((1, {"gross": "120.00"}), (2, {"gross": "130", "tax": "5", "lines.1.quantity": "5"})):
+        clerk.correct(clerk.open("/invoice", document_id="a", part=part), **texts)
+    page = clerk.open("/decisions")
+    assert page.xpath("//td[3]/a/text()") == ["a, part 2", "a, part 1"]
+    assert page.xpath("//td[4]/span/text()") == [
+        "Corrected tax from nothing to 5; total from 120.00 to 130; line 1 (“Bolts”): quantity from 4 to 5",
+        "Confirmed total as read, 120.00",
+    ]
 
 
 def test_a_line_is_not_corrected_by_its_place_among_other_lines(company):

@@ -152,7 +152,7 @@ def test_lines_corrected_from_two_tabs_are_all_kept_and_undone_one_by_one(office
     first.get_by_role("button", name="Add a line").click()
     save(first, "D")
     cell(second, 3, "Quantity").fill("7")
-    expect(refusal(second)).to_contain_text("line 1: removed; line 4: added, description to D")
+    expect(refusal(second)).to_contain_text("line 1 (“A”): removed; line 4: added, description to D")
     with second.expect_navigation():
         second.get_by_role("button", name="Look at it again").click()
     cell(second, 2, "Quantity").fill("7")
@@ -229,7 +229,9 @@ def test_a_new_number_on_a_posted_bill_is_saved_only_once_it_is_confirmed(office
     assert office.decisions == []
     page.get_by_label("I have checked this change").check()
     save(page)
-    expect(page.locator(".toast")).to_contain_text("Corrected number to N-2 (in spite of: already posted)")
+    expect(page.locator(".toast")).to_contain_text(
+        "Corrected number from N-posted to N-2 (in spite of: already posted)"
+    )
 
 
 def test_a_doubt_on_the_payable_amount_is_settled_by_confirming_it(office, page):
