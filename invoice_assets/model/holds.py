@@ -189,3 +189,6 @@ DECIDED = (
 STATUSES = {status.code: status for status in (*DECIDED, *HOLDS, *PASSES)}
 HOLD_CODES = tuple(hold.code for hold in HOLDS)
 CLEARED_CODES = (*(status.code for status in PASSES), "released")
+
+# A date this many days after the invoice's arrival needs a look, whoever vouches for it.
+DAYS_TOO_FAR_AHEAD = {"invoice_date": 365, "due_date": 5 * 365}

@@ -1,7 +1,7 @@
 """The arithmetic of an invoice, for what was read and what a person corrected alike."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from invoice_assets.model.invoice import Invoice, InvoiceLine
@@ -23,13 +23,16 @@ class TotalsCheck:
     """The total that the other figures give; None where there are none."""
     mismatch: str | None = None
     """A sentence with the figures that disagree; None where they agree."""
+    field: str = "gross"
+    line: int | None = None
+    """With `field`, the figure to look at first."""
 
 
 def check_totals(invoice: Invoice) -> TotalsCheck:
     """Shipping, fees and a discount may each be inside the subtotal or outside it, and prices may include tax."""
     net = invoice.subtotal if invoice.subtotal is not None else _net_of_lines(invoice)
     if net is None or invoice.gross is None:
-        return TotalsCheck(mismatch=_past_ceiling(invoice))
+        return _past_ceiling(invoice) or TotalsCheck()
     gross = invoice.gross
     taxed = net + (invoice.tax or ZERO) + (invoice.rounding or ZERO) - (invoice.withholding or ZERO)
     calculated = next((taxed + c for c in _charges(invoice) if abs(taxed + c - gross) < TOLERANCE), None)
@@ -38,27 +41,31 @@ def check_totals(invoice: Invoice) -> TotalsCheck:
         start = "Subtotal" if invoice.subtotal is not None else "Lines"
         if abs(calculated - gross) >= TOLERANCE + _rounding(invoice) * (invoice.subtotal is None):
             return TotalsCheck(calculated, f"{start}, charges and tax come to {calculated}, but the total is {gross}")
-    mismatch = _lines_mismatch(invoice, net) or _tax_mismatch(invoice, net) or _overcharge(invoice)
-    return TotalsCheck(calculated, mismatch or _past_ceiling(invoice))
+    fault = _lines_mismatch(invoice, net) or _tax_mismatch(invoice, net) or _overcharge(invoice)
+    return replace(fault or _past_ceiling(invoice) or TotalsCheck(), calculated=calculated)
 
 
-def _past_ceiling(invoice: Invoice) -> str | None:
+def _fault(field: str, sentence: str, line: int | None = None) -> TotalsCheck:
+    return TotalsCheck(mismatch=sentence, field=field, line=line)
+
+
+def _past_ceiling(invoice: Invoice) -> TotalsCheck | None:
     """Any sum adds up if it may be called tax or rounding."""
     if invoice.gross is None:
         return None
     rounding = (invoice.rounding or ZERO) + (invoice.final_rounding or ZERO)
     if abs(rounding) > COARSE_ROUNDING.get(invoice.currency or "", 1 if minor_digits(invoice.currency) else 100):
-        return f"{rounding} is too much to be rounding"
+        return _fault("rounding" if invoice.rounding else "final_rounding", f"{rounding} is too much to be rounding")
     tax = invoice.tax or ZERO
     net = invoice.gross - tax + (invoice.withholding or ZERO)
     rated = [each for each in invoice.taxes if each.rate_pct and each.amount]
     if (highest := max((each.rate_pct or ZERO for each in rated), default=ZERO)) > HIGHEST_RATE_PCT:
-        return f"{highest.normalize():f}% is too high for a rate of tax"
+        return _fault("tax", f"{highest.normalize():f}% is too high for a rate of tax")
     unrated = abs(tax) - abs(sum((each.amount or ZERO for each in rated), ZERO))
     if unrated >= abs(net) * HIGHEST_UNSTATED_RATE_PCT / 100 + TOLERANCE:
-        return f"Tax of {unrated} with no rate is over {HIGHEST_UNSTATED_RATE_PCT}% of the net, {net}"
+        return _fault("tax", f"Tax of {unrated} with no rate is over {HIGHEST_UNSTATED_RATE_PCT}% of the net, {net}")
     if abs(invoice.deductions or ZERO) > abs(invoice.gross):
-        return f"More is withheld, {invoice.deductions}, than the total, {invoice.gross}"
+        return _fault("deductions", f"More is withheld, {invoice.deductions}, than the total, {invoice.gross}")
     return None
 
 
@@ -92,7 +99,7 @@ def _net_of_lines(invoice: Invoice) -> Decimal | None:
     return sum((line.net_amount or line.amount or ZERO for line in invoice.lines), ZERO)
 
 
-def _lines_mismatch(invoice: Invoice, net: Decimal) -> str | None:
+def _lines_mismatch(invoice: Invoice, net: Decimal) -> TotalsCheck | None:
     lines = _sum_of_lines(invoice)
     if lines is None or invoice.subtotal is None:
         return None
@@ -101,10 +108,10 @@ def _lines_mismatch(invoice: Invoice, net: Decimal) -> str | None:
     targets.append(net - (invoice.discount or ZERO))  # the discount may be the sum of those on the lines
     if _is_among(lines, targets, _rounding(invoice)) or _is_among(_net_of_lines(invoice) or ZERO, targets, ZERO):
         return None
-    return f"The lines come to {lines}, but the subtotal is {net}"
+    return _fault("subtotal", f"The lines come to {lines}, but the subtotal is {net}")
 
 
-def _tax_mismatch(invoice: Invoice, net: Decimal) -> str | None:
+def _tax_mismatch(invoice: Invoice, net: Decimal) -> TotalsCheck | None:
     taxes = [(tax.rate_pct, tax.base, tax.amount) for tax in invoice.taxes if tax.rate_pct and tax.amount is not None]
     slack = _rounding(invoice) + _whole_units(invoice)
     for rate, base, amount in taxes:
@@ -130,15 +137,16 @@ def _whole_units(invoice: Invoice) -> Decimal:
     return Decimal("0.5") if all(amount is None or amount % 1 == 0 for amount in amounts) else ZERO
 
 
-def _wrong_tax(rate: Decimal, base: Decimal, amount: Decimal) -> str:
-    return f"{rate.normalize():f}% of {base} is {base * rate / 100:.2f}, but the tax is {amount}"
+def _wrong_tax(rate: Decimal, base: Decimal, amount: Decimal) -> TotalsCheck:
+    return _fault("tax", f"{rate.normalize():f}% of {base} is {base * rate / 100:.2f}, but the tax is {amount}")
 
 
-def _overcharge(invoice: Invoice) -> str | None:
+def _overcharge(invoice: Invoice) -> TotalsCheck | None:
     """A line for less than quantity times price has a discount, but nothing explains one for more."""
     for number, line in enumerate(invoice.lines if invoice.has_all_lines else (), 1):
         if _is_overcharged(line):
-            return f"Line {number} is {line.quantity} at {line.unit_price}, but its amount is {line.amount}"
+            sentence = f"Line {number} is {line.quantity} at {line.unit_price}, but its amount is {line.amount}"
+            return _fault("lines", sentence, number)
     return None
 
 

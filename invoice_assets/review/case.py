@@ -15,7 +15,7 @@ from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.invoice import Invoice, SetAside
 from invoice_assets.model.invoice_rows import invoice_from_row, page_views_from_row
-from invoice_assets.model.pages import PageView
+from invoice_assets.model.pages import Page, PageView
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import TEXT, Table, TableRow
 from invoice_assets.publishing.aggregates import among
@@ -24,6 +24,7 @@ from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision, decisions_on, in_force
 from invoice_assets.records.decisions import corrections_of, line_edits_of, stored_corrections
 from invoice_assets.records.originals import original_path
+from invoice_assets.review.readings import read_pages
 from invoice_assets.review.snapshot import CHECKING, Snapshot
 from invoice_assets.values.text import squeezed
 
@@ -89,13 +90,27 @@ class Case:
     @cached_property
     def invoice(self) -> Invoice:
         """With the corrections that the report has not seen yet."""
-        return apply_corrections(invoice_from_row(self._details), corrections_of(self.standing))
+        return apply_corrections(self.published_invoice, corrections_of(self.standing))
+
+    @cached_property
+    def published_invoice(self) -> Invoice:
+        """What its holds are about."""
+        return invoice_from_row(self._details)
 
     @cached_property
     def line_ids(self) -> list[int]:
         """Evidence stays with a line's ID when lines before it are removed."""
-        stored = stored_corrections(self.standing).lines
-        return list(edited_lines(self.invoice.lines if stored is None else stored, line_edits_of(self.standing)))
+        has_edits = stored_corrections(self.standing).lines is not None
+        return self._line_ids(self.standing if has_edits else self.published_decisions)
+
+    @cached_property
+    def published_line_ids(self) -> dict[int, int]:
+        """By the position that its holds and pairings give."""
+        return dict(enumerate(self._line_ids(self.published_decisions), 1))
+
+    def _line_ids(self, decisions: list[Decision]) -> list[int]:
+        stored = stored_corrections(decisions).lines
+        return list(edited_lines(self.published_invoice.lines if stored is None else stored, line_edits_of(decisions)))
 
     @cached_property
     def holds(self) -> list[TableRow]:
@@ -126,6 +141,10 @@ class Case:
     @property
     def standing(self) -> list[Decision]:
         return in_force(self.history)
+
+    @property
+    def published_decisions(self) -> list[Decision]:
+        return in_force([decision for decision in self.history if decision.number <= self.snapshot.last_decision])
 
     @property
     def is_refused(self) -> bool:
@@ -163,6 +182,12 @@ class Case:
         aside = [view for item in self.invoice.set_aside for view in self.pages_of(item)]
         return [view for view in self.page_views if view not in aside]
 
+    @cached_property
+    def read_pages(self) -> dict[int, Page]:
+        """The lines and words of all the pages that are shown."""
+        pages = read_pages(self.snapshot.company, self.row["sha256"]) if self.page_views else {}
+        return {view.number: pages[view.number] for view in self.page_views if view.number in pages}
+
     def pages_of(self, item: SetAside) -> list[PageView]:
         return [view for view in self.page_views if item.first_page <= view.number <= item.last_page]
 
@@ -177,8 +202,8 @@ class Case:
 
     @cached_property
     def pairings(self) -> dict[int, TableRow]:
-        """Its rows of `invoice_lines`, by line."""
-        return {line["line"]: line for line in self._rows(INVOICE_LINES)}
+        """Its rows of `invoice_lines`, by line ID."""
+        return {self.published_line_ids.get(line["line"], 0): line for line in self._rows(INVOICE_LINES)}
 
     @cached_property
     def order_lines(self) -> list[TableRow]:

@@ -11,7 +11,6 @@ from invoice_assets.model.invoice import InvoiceLine
 from invoice_assets.model.money import minor_digits
 from invoice_assets.model.signs import negated_line
 from invoice_assets.records.actions import Correct
-from invoice_assets.records.decision_log import in_force
 from invoice_assets.records.decisions import line_edits_of, stored_corrections
 from invoice_assets.review.case import Case
 from invoice_assets.review.typed_values import FIELD_LABELS, LINE_LABELS, typed_changes
@@ -65,8 +64,7 @@ def _check_fields(case: Case, fields: Corrections) -> None:
 def _base_lines(case: Case) -> tuple[InvoiceLine, ...]:
     if (lines := stored_corrections(case.standing).lines) is not None:
         return lines
-    applied = in_force([decision for decision in case.history if decision.number <= case.snapshot.last_decision])
-    if stored_corrections(applied).lines is not None:
+    if stored_corrections(case.published_decisions).lines is not None:
         raise UserError(f"{case.name} still shows lines that were undone. Correct them once the checks have run again.")
     return case.invoice.lines
 

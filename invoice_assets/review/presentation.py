@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from invoice_assets.model.corrections import PAYABLE_FIELDS
-from invoice_assets.model.holds import STATUSES
+from invoice_assets.model.holds import DAYS_TOO_FAR_AHEAD, STATUSES
 from invoice_assets.model.input_tables import SUPPLIERS
 from invoice_assets.model.invoice import Evidence, SetAside
 from invoice_assets.model.money import format_money, minor_digits, to_minor
@@ -15,6 +15,7 @@ from invoice_assets.model.published_tables import PO_BALANCES
 from invoice_assets.model.schema import TableRow
 from invoice_assets.model.signs import AMOUNT_FIELDS
 from invoice_assets.review.case import Case
+from invoice_assets.review.marks import UNCORRECTABLE_FIELDS, Marks
 from invoice_assets.review.twins import Twins
 from invoice_assets.review.typed_values import CHOICES, DATE_FIELDS, FIELD_LABELS, LINE_LABELS, field_text
 
@@ -22,23 +23,14 @@ RARE_FIELDS = (
     *("cited_invoice_id", "payment_method", "shipping", "fees", "discount", "withholding", "rounding"),
     *("final_rounding", "deductions", "prepaid"),
 )
-UNCORRECTABLE_FIELDS = ("payable", "amount_due", "bank_accounts", "payee", "payment_reference")
 KEYED_FIELDS = ("supplier_name", "invoice_id", "currency", "gross")
 MOST_COMPARISONS = 10
-# The field to look at for a hold that names none.
-FIELD_OF_HOLD = {
-    "not_an_invoice": "document_type",
-    "total_mismatch": "gross",
-    "amount_mismatch": "gross",
-    "unknown_supplier": "supplier_name",
-    "supplier_mismatch": "supplier_name",
-    "bank_account_changed": "bank_accounts",
-    "already_paid": "payment_notice",
-    "wrong_buyer": "wrong_buyer",
-    "missing_po": "po_ids",
-    "po_supplier_mismatch": "po_ids",
-    "currency_mismatch": "currency",
-    "unexpected_charge": "shipping",
+# The cell of a line that its hold is about.
+CELL_OF_HOLD = {
+    "total_mismatch": "amount",
+    "price_mismatch": "unit_price",
+    "po_overbilled": "quantity",
+    "awaiting_receipt": "quantity",
 }
 COMPARED = {"supplier_name": "Supplier", "invoice_id": "Number", "invoice_date": "Date", "po_id": "Order"}
 
@@ -49,7 +41,6 @@ class Field:
     label: str
     text: str
     placeholder: str
-    is_doubted: bool
     is_flagged: bool
     is_tucked_away: bool
     evidence: Evidence | None
@@ -76,29 +67,28 @@ class Presentation:
 
     def __init__(self, case: Case) -> None:
         self._case = case
+        self.marks = Marks(case)
         self._digits = minor_digits(case.invoice.currency or case.row["currency"])
-
-    @cached_property
-    def flagged(self) -> set[str]:
-        """The names of the evidence that the holds are about."""
-        return {name for hold in self._case.holds if (name := self.evidence_name(hold))}
 
     @property
     def holds_by_kind(self) -> dict[str, list[TableRow]]:
         return {code: list(holds) for code, holds in groupby(self._case.holds, lambda hold: hold["hold"])}
 
-    def evidence_name(self, hold: TableRow) -> str | None:
-        if hold["line"]:
-            line_ids = dict(enumerate(self._case.line_ids, 1))
-            return f"lines.{line_ids.get(hold['line'])}"
-        is_shown = hold["field"] in (*FIELD_LABELS, *UNCORRECTABLE_FIELDS, *self._case.invoice.evidence)
-        return hold["field"] if is_shown else FIELD_OF_HOLD.get(hold["hold"])
-
     @property
     def edited_first(self) -> list[str]:
-        """The evidence whose field is the one to correct, likeliest first."""
-        names = (self.evidence_name(hold) for hold in self._case.holds)
-        return ["prepaid" if name == "payable" else name for name in names if name]
+        """The fields to correct, likeliest first. A line's cell is named as in `lines.2:quantity`."""
+        names = [name for name in KEYED_FIELDS if self._is_needed(name)]
+        for hold in self._case.holds:
+            name = self.marks.name_of(hold) or ""
+            if name.startswith("lines."):
+                name += f":{CELL_OF_HOLD.get(hold['hold'], 'description')}"
+            names.append("prepaid" if name == "payable" else name)
+        return list(filter(None, names))
+
+    def has_figures(self, hold: TableRow) -> bool:
+        """Those of a mismatch are always of the total, which may not be what is wrong."""
+        is_of_another = hold["hold"] == "total_mismatch" and self.marks.name_of(hold) != "gross"
+        return bool(hold["expected"] and hold["found"]) and not is_of_another and hold not in self._case.duplicate_holds
 
     @cached_property
     def uncorrectable(self) -> dict[str, str]:
@@ -107,7 +97,17 @@ class Presentation:
 
     @cached_property
     def doubted(self) -> set[str]:
-        return {doubt.field for doubt in self._case.invoice.doubts}
+        """The fields that it is held for because the reader is unsure of them."""
+        held = {hold["field"] for hold in self._case.holds if hold["hold"] == "needs_review"}
+        return held & {doubt.field for doubt in self._case.invoice.doubts}
+
+    def can_confirm(self, name: str) -> bool:
+        """A total of zero and a date far ahead are held however sure they are, and take a release."""
+        case = self._case
+        value = getattr(case.invoice, name)
+        if name in DAYS_TOO_FAR_AHEAD and value and (value - case.row["arrived_on"]).days >= DAYS_TOO_FAR_AHEAD[name]:
+            return False
+        return name in self.doubted and value not in (None, ()) and (name, value) != ("gross", 0)
 
     @property
     def set_aside(self) -> list[tuple[str, SetAside]]:
@@ -174,19 +174,25 @@ class Presentation:
     def has_orders(self) -> bool:
         return len(self._case.snapshot.table(PO_BALANCES)) > 0
 
+    def _is_needed(self, name: str) -> bool:
+        case = self._case
+        is_known = getattr(case.invoice, name) not in (None, "") or (
+            name in ("currency", "supplier_name") and case.row[name]
+        )
+        return bool(case.invoice.error or case.row["error"]) and name in KEYED_FIELDS and not is_known
+
     def _field(self, name: str, label: str) -> Field:
         case = self._case
         text = field_text(case.invoice, name, self._digits)
         settled = {"currency": case.row["currency"], "po_ids": case.row["po_id"]}.get(name)
-        is_needed = bool(case.invoice.error) and name in KEYED_FIELDS and not text and not settled
-        is_wanted = name in self.flagged or (name in PAYABLE_FIELDS and "payable" in self.flagged)
+        is_needed, flagged = self._is_needed(name), self.marks.flagged
+        is_wanted = name in flagged or (name in PAYABLE_FIELDS and "payable" in flagged)
         return Field(
             name,
             label,
             text,
             placeholder=settled or ("needed" if is_needed else "YYYY-MM-DD" if name in DATE_FIELDS else ""),
-            is_doubted=name in self.doubted,
-            is_flagged=name in self.flagged or is_needed,
+            is_flagged=name in flagged or is_needed,
             is_tucked_away=name in RARE_FIELDS and not text and not is_wanted,
             evidence=case.invoice.evidence.get(name),
         )

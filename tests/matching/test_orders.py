@@ -156,9 +156,10 @@ def test_the_allowance_for_shipping_covers_the_whole_order(case):
     case.invoice("freight_alone", line("Freight", 1, 9), day=1)
     case.order(bolts(100))
     case.invoice("unnamed", bolts(4), subtotal=18, tax=0, gross=18)
+    case.invoice("misadded", bolts(5), subtotal=10, tax=0, gross=19)
     yield
     case.expect(a="match", as_a_line="match", beyond="unexpected_charge", freight_alone="match")
-    assert case.holds("unnamed", "unexpected_charge")
+    assert [hold["hold"] for name in ("unnamed", "misadded") for hold in case.holds(name)] == ["total_mismatch"] * 2
 
 
 @scenario

@@ -1,6 +1,8 @@
 """Publishes invoices given as literal values, for what works on a report and not on documents."""
 
 import hashlib
+import json
+import re
 from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
@@ -8,12 +10,16 @@ from functools import partial
 
 import pyarrow.parquet as pq
 
+from invoice_assets.model.document_tables import OCR_LINES
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES
 from invoice_assets.model.money import minor_digits, to_major
+from invoice_assets.model.pages import Box, Content, Line, Page, PageView, Reading, Word
 from invoice_assets.model.published_tables import PUBLISHED_TABLES
 from invoice_assets.publishing.freshness import Survey
 from invoice_assets.publishing.generations import publish
 from invoice_assets.publishing.report import write_report
+from invoice_assets.reading.line_rows import line_rows
+from invoice_assets.storage.tables import TableStore
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">&amp;"
 FORMULA = "=HYPERLINK(A1)"
@@ -49,6 +55,22 @@ def invoice(document_id, status="match", gross_minor=12000, **values):
         "holds": [hold] if status in HOLD_CODES else [],
         "lines": [{"description": "Bolts", "quantity": Decimal(4), "unit_price": Decimal(25), "amount": Decimal(100)}],
     } | values
+
+
+def store_words(company, sha256, *lines):
+    """Puts one page in `ocr_lines`, from (left, top, text), and gives the `page_views` of its invoice."""
+
+    def placed(left, top, text):
+        words = tuple(
+            Word(each[0], left + 6 * each.start(), left + 6 * each.end()) for each in re.finditer(r"\S+", text)
+        )
+        return Line(text, Box(left, top, words[-1].right, top + 10), words)
+
+    page = Page(PageView(1, 600, 800), tuple(placed(*line) for line in lines))
+    rows = OCR_LINES.from_rows(row | {"sha256": sha256} for row in line_rows(Reading((Content((page,)),))))
+    store = TableStore(company.output.as_uri())
+    store.commit(store.draft(OCR_LINES, rows))
+    return json.dumps([{"number": 1, "width": 600, "height": 800}])
 
 
 def held_against(other, hold="duplicate_invoice"):

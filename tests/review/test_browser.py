@@ -103,12 +103,12 @@ def test_holds_are_worked_by_keyboard_and_exported_once(page, demo):
     save(page, "Agreed again")
 
     open_invoice(page, FREE)
-    page.get_by_label("Right as read").check()
-    save(page)
-    expect(page.locator(".toast > span")).to_have_text(f"{FREE}: Corrected total to 0.00")
+    page.keyboard.press("e")
+    save(page, "5")
+    expect(page.locator(".toast > span")).to_have_text(f"{FREE}: Corrected total from 0.00 to 5")
     page.keyboard.press("z")
     save(page)
-    expect(page.locator(".undone")).to_have_text("Corrected total to 0.00")
+    expect(page.locator(".undone")).to_have_text("Corrected total from 0.00 to 5")
 
     open_invoice(page, UNREAD)
     keyed = {"Printed name": "Quillon Couriers Ltd", "Number": FORMULA + "7", "Currency": "gbp", "Total": "48,50"}

@@ -1,6 +1,7 @@
 """The page's answers, on literal reports and with no run after a decision."""
 
 import json
+import re
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -13,7 +14,7 @@ from invoice_assets.records.decision_log import read_decisions
 from invoice_assets.records.originals import store_original
 from invoice_assets.review.app import create_app
 from invoice_assets.review.desk import Desk
-from tests.review.literal_reports import MARKUP, held_against, invoice, publish_invoices
+from tests.review.literal_reports import MARKUP, held_against, invoice, publish_invoices, store_words
 
 TWINS = [
     invoice("original", "duplicate_invoice", holds=[held_against("copy")]),
@@ -218,6 +219,39 @@ def test_what_was_set_aside_is_shown_with_its_reason_and_pages(company):
     assert listed == ["Page 1: Terms of sale", "Attachment 2: A signature (download the file)"]
     assert page.xpath("//img/@alt") == ["Page 2 of a", "Page 1 of a"]
     assert clerk.client.get(page.xpath("//img/@src")[1]).mimetype == "image/jpeg"
+
+
+def flagged(page):
+    """Each flagged mark's name, with its top and width in percent."""
+    marks = page.xpath("//*[@class='mark flagged']")
+    return {each.get("data-mark"): re.findall(r"(?:top|width): (\d+)", each.get("style")) for each in marks}
+
+
+def test_each_hold_marks_its_place_also_once_a_line_is_removed(company):
+    words = [(60, 80, "To: Other Co Ltd"), (480, 320, "1,900.00"), (300, 400, "Paid"), (480, 400, "1,900.00")]
+    lines = [
+        {"description": "Bolts", "quantity": 1, "unit_price": 40, "amount": Decimal(amount)} for amount in (40, 80)
+    ]
+    evidence = {
+        name: {"page": 1, "box": [0.05, top, 0.55, top], "text": "", "reason": ""}
+        for name, top in {"gross": 0.75, "lines.1": 0.125, "lines.2": 0.25}.items()
+    }
+    holds = [{"hold": "already_paid"}, {"hold": "wrong_buyer"}, {"hold": "total_mismatch", "field": "gross"}]
+    read = {"wrong_buyer": "OTHER CO LTD", "payment_notice": "Paid 1,900.00", "has_all_lines": True}
+    read |= {"page_views": store_words(company, "a", *words), "evidence": json.dumps(evidence)}
+    clerk = Clerk(company, [invoice("a", "total_mismatch", sha256="a", holds=holds, lines=lines, **read)])
+    page = clerk.open("/invoice", document_id="a")
+    assert flagged(page) == {"wrong_buyer": ["10", "16"], "payment_notice": ["50", "38"], "lines.2": ["25", "50"]}
+    clerk.correct(page, **{"lines.1": ""})
+    assert flagged(clerk.open("/invoice", document_id="a")) == flagged(page)
+
+
+def test_right_as_read_is_offered_only_where_it_settles_the_hold(company):
+    reason = {"reason": "Faint"}
+    doubts = [{"field": name} | reason for name in ("supplier_name", "invoice_id", "invoice_date", "due_date", "gross")]
+    holds = [{"hold": "needs_review"} | doubt for doubt in doubts[1:]]
+    clerk = Clerk(company, [invoice("a", "needs_review", 0, doubts=doubts, holds=holds, **due(5 * 365))])
+    assert clerk.open("/invoice", document_id="a").xpath("//@data-confirms") == ["invoice_id", "invoice_date"]
 
 
 def test_a_request_needs_a_local_host(company):

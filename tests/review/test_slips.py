@@ -39,7 +39,7 @@ class Office:
         publish_invoices(
             self.company,
             [row | {"sha256": self._edition + row["sha256"][:32]} for row in invoices],
-            suppliers=[{"supplier_id": "S2", "name": "Bolt Co"}],
+            suppliers=[{"supplier_id": "S1", "name": "Acme Tools"}, {"supplier_id": "S2", "name": "Bolt Co"}],
             po_balances=[{"po_id": "PO-1", "supplier_id": "S1", "currency": "EUR", "remaining_minor": 100}],
             posted_invoices=[{"row_id": row_id, "supplier_id": "S1"}],
         )
@@ -83,7 +83,7 @@ def dialog(button):
 def choice(key):
     def fill(page):
         page.keyboard.press(key)
-        page.get_by_role("radio").check()
+        page.get_by_role("radio").last.check()
 
     return fill
 
@@ -232,6 +232,30 @@ def test_a_new_number_on_a_posted_bill_is_saved_only_once_it_is_confirmed(office
     expect(page.locator(".toast")).to_contain_text(
         "Corrected number from N-posted to N-2 (in spite of: already posted)"
     )
+
+
+def test_e_goes_to_what_is_missing_or_wrong(office, page):
+    dear = invoice("price", "price_mismatch", lines=LINES, holds=[{"hold": "price_mismatch", "line": 2}])
+    office.publish(invoice("unread", "extraction_error", None, error="It has no total"), dear)
+    for document_id, field in (("unread", page.locator("#field-gross")), ("price", cell(page, 2, "Price"))):
+        open_invoice(page, document_id)
+        page.keyboard.press("e")
+        expect(field).to_be_focused()
+
+
+def test_enter_straight_after_typing_a_supplier_chooses_from_the_list_for_what_was_typed(office, page):
+    open_invoice(page, "dear")
+    page.keyboard.press("s")
+    expect(page.get_by_role("radio")).to_have_count(2)
+    waiting = []
+    page.route("**/suppliers?*", lambda route: waiting.append(route))
+    with page.expect_request("**/suppliers?*"):
+        page.keyboard.insert_text("bolt")
+    page.keyboard.press("Enter")
+    page.unroute("**/suppliers?*")
+    expect(page.get_by_role("radio", name="Bolt Co")).to_be_focused()
+    save(page)
+    assert office.decisions[0].action.in_words == "Chose supplier S2 (Bolt Co) in place of S1"
 
 
 def test_a_doubt_on_the_payable_amount_is_settled_by_confirming_it(office, page):

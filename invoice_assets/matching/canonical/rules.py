@@ -6,12 +6,17 @@ from pyspark.sql import DataFrame
 
 from invoice_assets.matching.expressions import pick
 from invoice_assets.matching.findings import Rule, bad_row, findings, in_money, rule
+from invoice_assets.model.holds import DAYS_TOO_FAR_AHEAD
 
 
 def essential(field: str, when: str, reason: str) -> Rule:
     """A value that no invoice clears without. Where the reader doubts that field, its words take the place of ours."""
     when = f"{when} AND array_contains(doubts.field, '{field}') IS NOT TRUE"
     return rule("needs_review", when, reason, field=f"'{field}'", found=f"'{reason}'")
+
+
+def _is_far_ahead(field: str) -> str:
+    return f"datediff({field}, arrived_on) >= {DAYS_TOO_FAR_AHEAD[field]}"
 
 
 OF_DOCUMENTS = (
@@ -30,8 +35,8 @@ OF_BILLS = (
     essential("gross", "gross_minor = 0", "The total is zero"),
     essential("document_type", "document_type IS NULL", "It is not known to be an invoice"),
     essential("gross", "document_type = 'credit_note' AND gross_minor > 0", "A credit note has a positive total"),
-    essential("invoice_date", "datediff(invoice_date, arrived_on) >= 365", "It is dated a year or more ahead"),
-    essential("due_date", "datediff(due_date, arrived_on) >= 5 * 365", "It is due five years or more ahead"),
+    essential("invoice_date", _is_far_ahead("invoice_date"), "It is dated a year or more ahead"),
+    essential("due_date", _is_far_ahead("due_date"), "It is due five years or more ahead"),
     bad_row(),
     rule(
         "total_mismatch",

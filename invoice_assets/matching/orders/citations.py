@@ -14,7 +14,7 @@ ORDER_WORDS = (
 )
 OF_BILLS = "entry source is_credit gross_minor net_minor"
 TERMS = """supplier_id supplier_name party identities currency currency_digits has_all_lines
-    charges_minor discount_minor"""
+    charges_minor discount_minor mismatch"""
 
 
 def respelt_orders(check: DataFrame, headers: DataFrame) -> DataFrame:

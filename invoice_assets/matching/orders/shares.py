@@ -44,8 +44,10 @@ def order_shares(citations: DataFrame, billed: DataFrame) -> DataFrame:
         same_supplier="(arrays_overlap(identities, order_identities) OR supplier_id = order_supplier_id) IS TRUE",
         share_minor=f"CASE WHEN order_count = 1 THEN whole_minor ELSE coalesce({share}, whole_minor) END",
         # Money that is neither goods nor tax is a charge, whatever the page calls it, beyond a cent a line.
+        # Where the figures do not add up, that money is their own hold's.
         claimed_charges_minor=f"""CASE WHEN is_credit THEN least(charges_minor, charge_lines_minor)
-            WHEN has_all_lines AND implied - stated >= {TOLERANCE} * {SCALE} + line_count THEN implied
+            WHEN has_all_lines AND mismatch IS NULL AND implied - stated >= {TOLERANCE} * {SCALE} + line_count
+                THEN implied
             ELSE stated END""",
     )
 

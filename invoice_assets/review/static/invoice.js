@@ -1,23 +1,27 @@
-// An invoice's page: evidence, corrections, and the lists of suppliers and orders.
-import { latestText, on } from "./events.js";
+// An invoice's page: evidence and corrections.
+import { on } from "./events.js";
 
 const FIELDS = ".fields :is(input, select)[name]";
 const corrections = () => document.querySelector(".corrections");
 const named = (attribute, name) => document.querySelector(`[${attribute}="${CSS.escape(name)}"]`);
-const inputOf = (name) => corrections().querySelector(`[data-evidence="${CSS.escape(name)}"] [name]`);
-const choicesText = latestText();
+const isBeside = () => matchMedia("(min-width: 1001px)").matches;
+
+// A field by its name, a line's first cell as in "lines.2", or another as in "lines.2:quantity".
+function inputOf(place) {
+  const [name, cell] = place.split(":");
+  return corrections().querySelector(`[data-evidence="${CSS.escape(name)}"] [name${cell ? `=${cell}` : ""}]`);
+}
 
 function showEvidence(element, { scroll }) {
   document.querySelector(".mark.active")?.classList.remove("active");
   const mark = named("data-mark", element.dataset.evidence);
   mark?.classList.add("active");
-  if (scroll) mark?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (scroll && isBeside()) mark?.scrollIntoView({ block: "nearest", inline: "nearest" });
   if (element.dataset.source) document.getElementById("source").textContent = element.dataset.source;
 }
 
 export function showFirstFinding() {
-  const isBeside = matchMedia("(min-width: 1001px)").matches;
-  if (isBeside) document.querySelector(".mark.flagged")?.scrollIntoView({ block: "nearest" });
+  if (isBeside()) document.querySelector(".mark.flagged")?.scrollIntoView({ block: "nearest" });
 }
 
 on("mouseover", "[data-evidence]", (element) => showEvidence(element, { scroll: false }));
@@ -114,21 +118,6 @@ on("click", "[data-discards]", () => {
 });
 addEventListener("beforeunload", (event) => {
   if (hasEdits()) event.preventDefault();
-});
-
-on("input", "[data-offers]", async (input) => {
-  const html = await choicesText(`${input.dataset.offers}&like=${encodeURIComponent(input.value)}`);
-  if (html === null) return;
-  const teach = input.form.elements.teach;
-  input.form.querySelector(".choices").innerHTML = html;
-  if (teach) input.form.elements.teach.checked = teach.checked;
-});
-on("keydown", "[data-offers]", (input, event) => {
-  if (event.key !== "ArrowDown" && event.key !== "Enter") return;
-  event.preventDefault();
-  const first = input.form.querySelector("[type=radio]");
-  first?.click();
-  first?.focus();
 });
 
 const opened = document.querySelector("main[data-invoice]");

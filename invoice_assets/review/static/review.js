@@ -1,4 +1,5 @@
 import { on } from "./events.js";
+import "./choices.js";
 import "./forms.js";
 import "./invoice.js";
 import "./live.js";
