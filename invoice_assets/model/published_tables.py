@@ -161,6 +161,7 @@ PO_BALANCES = Table(
         Column("billed_minor", INTEGER, "Amount billed less credited, in minor units"),
         Column("remaining_minor", INTEGER, "ordered_minor less billed_minor"),
         Column("received_not_invoiced_minor", INTEGER, "Value at the order's price of what is received and not billed"),
+        *PURCHASE_ORDERS.pick("unit"),
     ),
 )
 

@@ -13,10 +13,18 @@ from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
 from invoice_assets.publishing.summary import mailbox_problem
 from invoice_assets.publishing.templating import template_environment
 from invoice_assets.records.decision_log import DecidedSinceError, Decision, read_decisions
-from invoice_assets.review import batch_views, decision_views, invoice_views, question_views, queue_views, upload_views
+from invoice_assets.review import (
+    batch_views,
+    decision_views,
+    invoice_views,
+    question_views,
+    queue_views,
+    supplier_views,
+    upload_views,
+)
 from invoice_assets.review.case import UnknownDocumentError
 from invoice_assets.review.decider import UnconfirmedError
-from invoice_assets.review.desk import Desk, desk, invoice_name, invoice_url, last_seen, queue_query, snapshot
+from invoice_assets.review.desk import Desk, case_of, desk, invoice_name, invoice_url, last_seen, queue_query, snapshot
 from invoice_assets.review.snapshot import CHECKING
 
 # Another name that resolves to this machine belongs to someone else's site.
@@ -38,6 +46,7 @@ class ReviewApp(Flask):
         environment.globals |= {"url_for": url_for, "invoice_url": invoice_url, "last_seen": last_seen}
         environment.globals |= {"hold_codes": HOLD_CODES, "queue_query": queue_query, "invoice_name": invoice_name}
         environment.globals |= {"uploads_with_rows": upload_views.uploads_with_rows}
+        environment.globals |= {"case_of": case_of, "supplier_query": supplier_views.supplier_query}
         environment.filters |= {"status_label": _status_label, "tone": _tone}
         return environment
 
@@ -46,7 +55,15 @@ def create_app(own_desk: Desk) -> Flask:
     app = ReviewApp(__name__)
     app.extensions["desk"] = own_desk
     app.config.update(TRUSTED_HOSTS=OWN_HOSTS, MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
-    for views in (queue_views, invoice_views, decision_views, batch_views, question_views, upload_views):
+    for views in (
+        queue_views,
+        invoice_views,
+        decision_views,
+        batch_views,
+        question_views,
+        supplier_views,
+        upload_views,
+    ):
         app.register_blueprint(views.views)
     app.after_request(_add_headers)
     app.context_processor(_page_context)
@@ -82,7 +99,7 @@ def _just_decided() -> Decision | None:
 
 
 def _user_error(error: UserError) -> tuple[Response | str, int]:
-    is_for_script = request.method != "GET" or request.endpoint in ("queue.state", "uploads.limit")
+    is_for_script = request.method != "GET" or request.endpoint in ("queue.state", "uploads.limit", "invoice.words")
     body = jsonify(error=str(error)) if is_for_script else render_template("error.html", message=str(error))
     return body, 404 if isinstance(error, UnknownDocumentError) else 409
 

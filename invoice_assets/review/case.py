@@ -74,6 +74,10 @@ class Case:
         return self.status in (*HOLD_CODES, *CLEARED_CODES, CHECKING)
 
     @property
+    def has_supplier(self) -> bool:
+        return bool(self.row["supplier_id"] or self.row["supplier_name"])
+
+    @property
     def release_obstacle(self) -> str | None:
         """Why it cannot be released; None if it can."""
         if self.status == CHECKING:
@@ -152,8 +156,9 @@ class Case:
 
     @property
     def own_hold(self) -> Decision | None:
-        """The decision by which a person holds it, unless a release has followed."""
-        last = [each for each in self.standing if isinstance(each.action, Hold | Release)][-1:]
+        """The decision by which a person holds it, unless a release has followed and still stands."""
+        kinds = Hold if self.status == "on_hold" else Hold | Release
+        last = [each for each in self.standing if isinstance(each.action, kinds)][-1:]
         return next((each for each in last if isinstance(each.action, Hold)), None)
 
     @property

@@ -1,4 +1,6 @@
-"""Suppliers and orders to choose from, likeliest first."""
+"""Suppliers, orders and order lines to choose from, likeliest first."""
+
+from dataclasses import asdict
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +13,7 @@ from invoice_assets.model.published_tables import PO_BALANCES
 from invoice_assets.model.schema import TableRow, joined
 from invoice_assets.publishing.aggregates import totals
 from invoice_assets.review.case import Case
+from invoice_assets.review.pairing import implied_factor
 
 OFFERED = 8
 ORDERS_RANKED = 2000
@@ -45,6 +48,29 @@ def order_choices(case: Case, search: str) -> list[TableRow]:
 
     offered = sorted(orders, key=distance)[:OFFERED]
     return [order | {"minor": int(order["minor"] or 0), "items": _items(lines, order["po_id"])} for order in offered]
+
+
+def order_line_choices(case: Case, line: int, search: str) -> list[TableRow]:
+    """By likeness to the search, or else to the line, whose present pair comes first."""
+    if not 1 <= line <= len(case.invoice.lines):
+        return []
+    billed, paired = case.invoice.lines[line - 1], case.pairings.get(case.line_ids[line - 1], {})
+    wanted, scorer = (search, fuzz.partial_ratio) if search else (_item(asdict(billed)), fuzz.token_set_ratio)
+
+    def rank(ordered: TableRow) -> tuple[bool, float]:
+        is_paired = (ordered["po_id"], ordered["po_line"]) == (paired.get("po_id"), paired.get("po_line"))
+        is_first = search in (ordered["po_line"], f"{ordered['po_id']}:{ordered['po_line']}") if search else is_paired
+        return not is_first, -scorer(wanted, _item(ordered), processor=default_process)
+
+    offered = sorted(case.pairable_lines, key=rank)[:OFFERED]
+    return [
+        row | {"factor": implied_factor(billed, row) if row["currency"] == case.row["currency"] else ""}
+        for row in offered
+    ]
+
+
+def _item(line: TableRow) -> str:
+    return f"{line['item_code'] or ''} {line['description'] or ''}"
 
 
 def _items(lines: pa.Table, po_id: str) -> str:

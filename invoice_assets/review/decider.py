@@ -129,7 +129,7 @@ class Decider:
 
     def exempt(self, case: Case) -> Decision:
         _check_not_refused(case)
-        if not (case.row["supplier_id"] or case.row["supplier_name"]):
+        if not case.has_supplier:
             raise UserError(f"{case.name} has no supplier yet. Choose or key in its supplier first.")
         if actions_of(teaching(case.history), Exempt):
             raise RepeatedError(case.name)

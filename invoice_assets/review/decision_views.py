@@ -22,6 +22,7 @@ from invoice_assets.review.desk import (
 )
 from invoice_assets.review.presentation import Presentation
 from invoice_assets.review.queue import PAGE_SIZE
+from invoice_assets.review.supplier_views import supplier_query
 from invoice_assets.review.typed_values import FIELD_LABELS, LINE_FIELD
 
 views = Blueprint("decisions", __name__, url_prefix="/decisions")
@@ -50,27 +51,39 @@ def make(action: str) -> Response:
         raise UserError(f"{case.name} has changed since it was shown. Reload the page.")
     decision = (ACTIONS.get(action) or abort(404))(decider(case), case)
     desk().reruns.request()
-    if action in ("release", "reject", "withdraw"):
+    if action in ("release", "hold", "reject", "withdraw"):
         return jsonify(location=_next_url(case, decision))
     return jsonify(location=invoice_url(case.row, decided=decision.number))
 
 
-@views.post("/undo")
-def undo() -> Response:
+@views.post("/<any(undo, forget):action>")
+def take_back(action: str) -> Response:
     document_id, number = request.args["document_id"], request.args.get("number", type=int)
     undone = next((each for each in decisions_on(desk().company, document_id) if each.number == number), None)
     case = case_of(undone or abort(404))
-    decision = decider(case).undo(document_id, number)
+    decision = (Decider.undo if action == "undo" else Decider.forget)(decider(case), document_id, number)
     desk().reruns.request()
+    if supplier_query():
+        return jsonify(location=url_for("supplier.show", **queue_query(**supplier_query(), decided=decision.number)))
     return jsonify(location=invoice_url(case.row, decided=decision.number) if case else url_for(".show"))
 
 
 def _correct(by: Decider, case: Case) -> Decision:
     """The page sends only the fields and cells that were changed or confirmed."""
     texts = {name: text for name, text in request.form.items() if name in FIELD_LABELS or LINE_FIELD.fullmatch(name)}
-    if texts.keys() - FIELD_LABELS and request.form["lines_digest"] != Presentation(case).lines_digest:
-        raise UserError(f"The lines of {case.name} have changed since they were shown. Reload the page.")
+    if texts.keys() - FIELD_LABELS:
+        _check_lines_were_shown(case)
     return by.correct(case, texts)
+
+
+def _pair(by: Decider, case: Case) -> Decision:
+    _check_lines_were_shown(case)
+    return by.pair(case, request.form["line"], request.form.get("order_line", ""), request.form["factor"])
+
+
+def _check_lines_were_shown(case: Case) -> None:
+    if request.form["lines_digest"] != Presentation(case).lines_digest:
+        raise UserError(f"The lines of {case.name} have changed since they were shown. Reload the page.")
 
 
 def _reject_other(by: Decider, case: Case) -> Decision:
@@ -87,6 +100,9 @@ ACTIONS: dict[str, Callable[[Decider, Case], Decision]] = {
         case, request.form.get("supplier_id", ""), teach="teach" in request.form
     ),
     "order": lambda by, case: by.choose_orders(case, request.form.getlist("po_id")),
+    "pair": _pair,
+    "exempt": Decider.exempt,
+    "hold": Decider.hold,
     "release": lambda by, case: by.release(case, request.form["values_digest"], request.form.getlist("hold_digest")),
     "reject": Decider.reject,
     "reject_other": _reject_other,

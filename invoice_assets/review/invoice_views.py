@@ -1,9 +1,10 @@
 """One invoice: its page, its pictures and its original."""
 
 import io
+import re
 from pathlib import PurePosixPath
 
-from flask import Blueprint, Response, abort, render_template, request, send_file
+from flask import Blueprint, Response, abort, jsonify, render_template, request, send_file
 from werkzeug.utils import secure_filename
 
 from invoice_assets.model.errors import UserError
@@ -12,9 +13,10 @@ from invoice_assets.reading.failures import UnreadableError
 from invoice_assets.reading.file_types import file_type
 from invoice_assets.reading.render import page_picture
 from invoice_assets.records.originals import read_original
-from invoice_assets.review.choices import order_choices, supplier_choices
+from invoice_assets.review.choices import order_choices, order_line_choices, supplier_choices
 from invoice_assets.review.desk import desk, requested_case, requested_queue
 from invoice_assets.review.origins import Origin
+from invoice_assets.review.picking import picked_values, word_boxes
 from invoice_assets.review.presentation import Presentation
 
 PICTURE_WIDTH_PX = 1400
@@ -61,6 +63,25 @@ def suppliers() -> str:
 def orders() -> str:
     choices = order_choices(requested_case(), request.args.get("like", "").strip())
     return render_template("order_choices.html", choices=choices)
+
+
+@views.get("/order-lines")
+def order_lines() -> str:
+    line, search = request.args.get("line", 1, type=int), request.args.get("like", "").strip()
+    return render_template("order_line_choices.html", choices=order_line_choices(requested_case(), line, search))
+
+
+@views.get("/pages/<int:number>/words")
+def words(number: int) -> Response:
+    """Their boxes or, given some of them and a field, their values."""
+    case = requested_case()
+    if not (page := case.read_pages.get(number)):
+        raise UserError("The words of this page are not at hand. Type the value, or try again after the checks.")
+    if not (field := request.args.get("field")):
+        return jsonify(boxes=word_boxes(page))
+    picked = set(map(int, re.findall(r"[0-9]{1,9}", request.args["words"])))
+    currency = request.args.get("currency", "").strip().upper() or case.row["currency"]
+    return jsonify(values=list(picked_values(page, picked, field, currency).items()))
 
 
 @views.get("/pages/<int:number>")

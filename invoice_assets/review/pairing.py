@@ -3,7 +3,9 @@
 from decimal import Decimal
 
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.invoice import InvoiceLine
 from invoice_assets.model.schema import TableRow
+from invoice_assets.model.totals import CENT
 from invoice_assets.records.actions import Pair
 from invoice_assets.review.case import Case
 
@@ -29,6 +31,19 @@ def pairing(case: Case, line: str, order_line: str, factor: str) -> Pair:
         order_description=ordered["description"],
         factor=_factor(factor.strip()) if factor.strip() else None,
     )
+
+
+def implied_factor(billed: InvoiceLine, ordered: TableRow) -> str:
+    """As it would be typed, where one net price is a whole number of times the other, to the cent."""
+    net = billed.net_amount or billed.amount
+    price = net / billed.quantity if net and billed.quantity else billed.unit_price
+    if not price or not ordered["unit_price"]:
+        return ""
+    low, high = sorted((abs(price), abs(ordered["unit_price"])))
+    times = round(high / low)
+    if not 2 <= times <= FACTORS[1] or abs(high - times * low) >= CENT / 2:
+        return ""
+    return str(times) if high == abs(price) else f"1/{times}"
 
 
 def _order_line(case: Case, named: str) -> TableRow:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -9,7 +10,7 @@ from itertools import groupby
 from invoice_assets.model.corrections import PAYABLE_FIELDS
 from invoice_assets.model.holds import DAYS_TOO_FAR_AHEAD, STATUSES
 from invoice_assets.model.input_tables import SUPPLIERS
-from invoice_assets.model.invoice import Evidence, SetAside
+from invoice_assets.model.invoice import Evidence, RunnerUp, SetAside
 from invoice_assets.model.money import format_money, minor_digits, to_minor
 from invoice_assets.model.published_tables import PO_BALANCES
 from invoice_assets.model.schema import TableRow
@@ -44,6 +45,7 @@ class Field:
     is_flagged: bool
     is_tucked_away: bool
     evidence: Evidence | None
+    runners_up: Sequence[RunnerUp]
 
     @property
     def is_amount(self) -> bool:
@@ -113,15 +115,28 @@ class Presentation:
     def set_aside(self) -> list[tuple[str, SetAside]]:
         return [(_set_aside_title(item), item) for item in self._case.invoice.set_aside]
 
-    @property
+    @cached_property
     def fields(self) -> list[Field]:
         return [self._field(name, label) for name, label in FIELD_LABELS.items()]
 
-    @property
+    @cached_property
     def lines(self) -> list[dict[str, str]]:
-        return [
-            {name: field_text(line, name, self._digits) for name in LINE_LABELS} for line in self._case.invoice.lines
-        ]
+        names = (*LINE_LABELS, "unit")
+        return [{name: field_text(line, name, self._digits) for name in names} for line in self._case.invoice.lines]
+
+    @property
+    def can_pair(self) -> bool:
+        return bool(self._case.is_open and self.lines and self._case.pairable_lines)
+
+    @property
+    def line_to_pair(self) -> int:
+        """The position of the first that is held."""
+        positions = {f"lines.{line_id}": position for position, line_id in enumerate(self._case.line_ids, 1)}
+        return next((positions[name] for name in self.marks.flagged if name in positions), 1)
+
+    def can_exempt(self, hold: TableRow) -> bool:
+        """An order that is given is checked whether or not the supplier needs one."""
+        return hold["hold"] == "missing_po" and not (hold["found"] or hold["po_id"]) and self._case.has_supplier
 
     @property
     def lines_digest(self) -> str:
@@ -174,6 +189,10 @@ class Presentation:
     def has_orders(self) -> bool:
         return len(self._case.snapshot.table(PO_BALANCES)) > 0
 
+    @cached_property
+    def _misadded(self) -> list[str | None]:
+        return [self.marks.name_of(hold) for hold in self._case.holds if hold["hold"] == "total_mismatch"]
+
     def _is_needed(self, name: str) -> bool:
         case = self._case
         is_known = getattr(case.invoice, name) not in (None, "") or (
@@ -187,6 +206,7 @@ class Presentation:
         settled = {"currency": case.row["currency"], "po_ids": case.row["po_id"]}.get(name)
         is_needed, flagged = self._is_needed(name), self.marks.flagged
         is_wanted = name in flagged or (name in PAYABLE_FIELDS and "payable" in flagged)
+        is_in_question = name in self.doubted or is_needed or (name in flagged and (not text or name in self._misadded))
         return Field(
             name,
             label,
@@ -195,6 +215,7 @@ class Presentation:
             is_flagged=name in flagged or is_needed,
             is_tucked_away=name in RARE_FIELDS and not text and not is_wanted,
             evidence=case.invoice.evidence.get(name),
+            runners_up=case.invoice.runners_up.get(name, ()) if case.is_open and is_in_question else (),
         )
 
     def _comparison(self, hold: TableRow) -> Comparison:

@@ -78,6 +78,10 @@ class Queue:
         return {code: found.get(code, 0) for code in HOLD_CODES if code in found or code == self.filter.cause}
 
     @property
+    def lacks_orders(self) -> bool:
+        return self._snapshot.lacks_orders
+
+    @property
     def count(self) -> int:
         return len(self.rows)
 
@@ -114,11 +118,7 @@ class Queue:
 
     @cached_property
     def _documents(self) -> pa.Table:
-        rows = self._snapshot.documents
-        if not (unseen := self._snapshot.unseen_statuses()):
-            return rows
-        statuses = pa.array(list(unseen.values())).take(pc.index_in(rows["binding"], pa.array(list(unseen))))
-        return rows.set_column(rows.column_names.index("status"), "status", pc.coalesce(statuses, rows["status"]))
+        return self._snapshot.latest_documents()
 
     @cached_property
     def _searched(self) -> pa.Table:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,8 @@ from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOIC
 from invoice_assets.model.schema import Table, TableRow, joined
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.generations import Generation, current_generation
-from invoice_assets.records.actions import Reject, Release, Withdraw
+from invoice_assets.publishing.summary import summarize
+from invoice_assets.records.actions import Forget, Reject, Release, Undo, Withdraw
 from invoice_assets.records.batches import exported_after
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision, in_force, last_number, read_decisions
@@ -46,7 +48,7 @@ class Snapshot:
         """Reads everything now, so that no page waits for a table or loses it when old generations are removed."""
         for table in TABLES:
             self.table(table)
-        _ = self.documents, self.open_holds
+        _ = self.documents, self.open_holds, self.lacks_orders
 
     @cached_property
     def documents(self) -> pa.Table:
@@ -63,6 +65,10 @@ class Snapshot:
         keyed = pa.table({"key": joined(holds, ("document_id", "part")), "hold": holds["hold"]})
         return keyed.group_by(["key", "hold"], use_threads=False).aggregate([])
 
+    @cached_property
+    def lacks_orders(self) -> bool:
+        return summarize(self.generation).lacks_orders
+
     @property
     def last_decision(self) -> int:
         return last_number(self.generation.inputs["decisions"])
@@ -75,7 +81,21 @@ class Snapshot:
         last_batch = pc.max(self.table(RECONCILIATION)["batch"]).as_py() or 0
         exported = {binding.key: "exported" for binding in exported_after(self.company, last_batch)}
         expected = {key: _expected_status(decisions) for key, decisions in decided.items()}
-        return dict.fromkeys(self._held_against(unseen), CHECKING) | expected | exported
+        return dict.fromkeys(self._held_against(unseen), CHECKING) | expected | exported | self._still_exported(decided)
+
+    def latest_documents(self) -> pa.Table:
+        """`documents`, with those statuses."""
+        rows = self.documents
+        if not (unseen := self.unseen_statuses()):
+            return rows
+        statuses = pa.array(list(unseen.values())).take(pc.index_in(rows["binding"], pa.array(list(unseen))))
+        return rows.set_column(rows.column_names.index("status"), "status", pc.coalesce(statuses, rows["status"]))
+
+    def _still_exported(self, decided: Mapping[str, list[Decision]]) -> dict[str, str]:
+        """What an exported invoice taught can be forgotten, and that undone, without opening it."""
+        keys = [key for key, its in decided.items() if all(isinstance(each.action, Forget | Undo) for each in its)]
+        exported = among(among(self.documents, "binding", keys), "status", ["exported"])["binding"] if keys else ()
+        return {key.as_py(): "exported" for key in exported}
 
     def _held_against(self, decisions: list[Decision]) -> list[str]:
         """An original whose copy was just rejected must not look as if it were the copy still to reject."""

@@ -64,6 +64,12 @@ def field_text(item: object, name: str, currency_digits: int = 2) -> str:
     return "" if value is None else " ".join(str(value).split())
 
 
+def check_currency(meant: tuple[str, ...], currency: str | None) -> None:
+    """`meant` is what the sign beside an amount may stand for."""
+    if meant and currency and currency not in meant:
+        raise ValueError(f"is not in {currency}. If the invoice is not either, correct its currency too")
+
+
 def _values(texts: Mapping[str, str], labels: Mapping[str, str], currency: str | None, where: str) -> dict[str, Any]:
     values = {}
     for name, text in texts.items():
@@ -110,8 +116,8 @@ def _number(text: str, currency: str | None, is_money: bool) -> Decimal:
     if written and written.label:
         if not (is_money and (meant := currencies_meant(written.label))):
             written = None
-        elif currency and currency not in meant:
-            raise ValueError(f"is not in {currency}. If the invoice is not either, correct its currency too")
+        else:
+            check_currency(meant, currency)
     readings = (written.with_point, None if AS_SHOWN.fullmatch(text) else written.with_comma) if written else ()
     numbers = {number for number in readings if number is not None}
     if len(numbers) != 1:

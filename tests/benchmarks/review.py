@@ -38,6 +38,7 @@ PAGES = (
     "/invoice?document_id=000035.pdf&tab=all&order=supplier",
     "/invoice/suppliers?document_id=000035.pdf",
     "/invoice/orders?document_id=000035.pdf&like=part+1",
+    "/supplier?of=000035.pdf",
     "/batches",
 )
 

@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from invoice_assets.cli import main
+from invoice_assets.publishing.export import export_cleared
 from invoice_assets.records.decision_log import read_decisions
 from invoice_assets.records.decisions import decisions_table, learnt_aliases, withdrawn_rows
 from invoice_assets.records.originals import store_original
@@ -16,7 +17,7 @@ def decide(company):
     doubted = [{"field": "supplier_name", "reason": "Faint"}]
     unread = dict.fromkeys(("invoice_id", "supplier_id", "supplier_name", "currency", "document_type"))
     invoices = [
-        invoice("dear", "price_mismatch", sha256=scan),
+        invoice("dear", "price_mismatch", sha256=scan, po_id="PO-1"),
         invoice("same bytes", "duplicate_invoice", sha256=scan, holds=[held_against("dear")]),
         invoice("same number", "duplicate_invoice", holds=[held_against("dear")]),
         invoice("stranger", "unknown_supplier", supplier_id=None, supplier_name="Acme Trading"),
@@ -31,9 +32,8 @@ def decide(company):
         invoice("two", part=2, first_page=2, last_page=2),
     ]
     suppliers = [{"supplier_id": "S1", "name": "Acme Tools"}, {"supplier_id": "S2", "name": "Bolt Co"}]
-    publish_invoices(
-        company, invoices, suppliers=suppliers, po_balances=[{"po_id": "PO-1"}], posted_invoices=[{"row_id": "S1|7"}]
-    )
+    order = {"po_id": "PO-1", "po_line": "3", "description": "Nuts", "ordered_quantity": 48}
+    publish_invoices(company, invoices, suppliers=suppliers, po_balances=[order], posted_invoices=[{"row_id": "S1|7"}])
 
     def run(*arguments, reason="Checked"):
         options = ["--no-run", "--by", "ap", "--reason", reason]
@@ -143,6 +143,39 @@ def test_rows_of_the_tables_are_withdrawn(company, decide):
     assert withdrawn_rows(company) == {"S1|7", "clear"}
     decide("S1|7", "undo")
     assert withdrawn_rows(company) == {"clear"}
+
+
+def test_a_pair_needs_lines_that_exist_and_a_sound_factor(company, decide):
+    for factor in ("0", "-2", "1/0", "twelve", "1,5", "NaN", "Infinity", "1e30"):
+        assert "is no factor" in decide("dear", "pair", "1", "3", "--factor", factor).stderr
+    assert "has no line '2'" in decide("dear", "pair", "2", "3").stderr
+    assert "such as PO-1:3" in decide("dear", "pair", "1", "1").stderr
+    assert "no order with lines" in decide("clear", "pair", "1", "3").stderr
+    assert "“Bolts” is 0.25 of “Nuts”" in decide("dear", "pair", "1", "PO-1:3", "--factor", "1/4").stdout
+    assert "already decided" in decide("dear", "pair", "1", "3", "--factor", "0.25").stdout
+    assert len(read_decisions(company)) == 1
+
+
+def test_a_hold_and_an_exemption_are_recorded_once_and_only_one_teaches(company, decide):
+    for action in ("exempt", "hold") * 2:
+        assert decide("dear", action, reason="Disputed").exit_code == 0
+    assert "has no supplier yet" in decide("locked", "exempt").stderr
+    [row] = decisions_table(company).to_pylist()
+    assert (row["hold_reason"], row["exempts_supplier"]) == ("Put on hold by ap in decision 2: Disputed", True)
+    assert "no decision 2 that teaches" in decide("dear", "forget", "2").stderr
+    assert "Decision 3 on dear: Forgot what decision 1 taught" in decide("dear", "forget").stdout
+    assert decisions_table(company)["exempts_supplier"].to_pylist() == [None]
+
+
+def test_what_an_exported_invoice_taught_is_forgotten_and_it_stays_exported(company, decide):
+    decide("stranger", "supplier", "S2")
+    publish_invoices(company, [invoice("stranger")])
+    export_cleared(company, "ap")
+    publish_invoices(company, [invoice("stranger", "exported", batch=1)])
+    assert decide("stranger", "undo", "1").exit_code == decide("stranger", "hold").exit_code == 2
+    for action, aliases in (("forget", 0), ("undo", 1)):
+        assert (decide("stranger", action).exit_code, len(learnt_aliases(company))) == (0, aliases)
+        assert decide("stranger").stdout.startswith("stranger: exported")
 
 
 def test_a_documents_text_cannot_drive_the_terminal(decide):

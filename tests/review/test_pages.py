@@ -254,6 +254,40 @@ def test_right_as_read_is_offered_only_where_it_settles_the_hold(company):
     assert clerk.open("/invoice", document_id="a").xpath("//@data-confirms") == ["invoice_id", "invoice_date"]
 
 
+def test_a_hold_is_lifted_once(company):
+    clerk = Clerk(company, [invoice("a")])
+    clerk.submit(clerk.dialog("a", "hold"))
+    lifting = clerk.dialog("a", "hold")
+    assert "location" in clerk.submit(lifting).json
+    assert clerk.submit(lifting).json["is_stale"]
+    assert [decision.action.name for decision in read_decisions(company)] == ["hold", "undo"]
+
+
+def test_only_a_want_of_any_order_offers_an_exemption_and_points_to_the_setting(company):
+    unknown = [{"hold": "missing_po", "found": "PO-9"}]
+    clerk = Clerk(company, [invoice("a", "missing_po"), invoice("b", "missing_po", holds=unknown, po_id="PO-9")])
+    assert [len(clerk.open("/invoice", document_id=name).xpath("//*[@id='exempt']")) for name in "ab"] == [1, 0]
+    assert "po_required" not in clerk.open().text_content()
+    publish_invoices(company, [invoice("a", "missing_po")])
+    assert "po_required" in clerk.open().text_content()
+
+
+def test_a_supplier_that_is_not_listed_has_its_own_history_and_lessons(company):
+    printed = {"a": ("Alder Ltd", "GB123456"), "b": ("ALDER LIMITED", None), "c": ("AT", "123456")}
+    printed |= {"namesake": ("Alder Ltd", "GB777777"), "other": ("Birch Ltd", None)}
+    invoices = [
+        invoice(key, "missing_po", supplier_id=None, supplier_name=name, supplier_tax_id=tax_id)
+        for key, (name, tax_id) in printed.items()
+    ]
+    posted = [{"supplier_id": name, "invoice_id": name, "gross_amount": 0} for name in ("Alder", "Birch")]
+    clerk = Clerk(company, invoices, posted_invoices=posted)
+    for document_id in ("b", "other"):
+        clerk.submit(clerk.dialog(document_id, "exempt"))
+    page = clerk.open("/supplier", of="a")
+    assert [cell.text_content() for cell in page.xpath("//td[1]")] == ["N-c", "N-b", "N-a", "Alder"]
+    assert page.xpath("//*[@class='lesson']/div//*[self::p or self::a]/text()") == ["Its invoices need no order", "b"]
+
+
 def test_a_request_needs_a_local_host(company):
     clerk = Clerk(company, [invoice("a", "price_mismatch")])
     for path in ("/", "/static/review.js", "/nowhere"):
@@ -288,6 +322,7 @@ def test_markup_stays_text_on_every_page(company):
     pages = [
         clerk.open(path, document_id=MARKUP) for path in ("/", "/invoice", "/invoice/suppliers", "/invoice/orders")
     ]
+    pages.append(clerk.open("/supplier", of=MARKUP))
     clerk.submit(clerk.dialog(MARKUP, "reject"), reason=MARKUP)
     for page in (*pages, clerk.open("/decisions", decided=1), clerk.open(search=MARKUP)):
         assert page.xpath("//img | //*[@onerror]") == []

@@ -1,5 +1,6 @@
 """Stale tabs and stray keys in Chromium, on literal reports and with no run after a decision."""
 
+import json
 import uuid
 from decimal import Decimal
 
@@ -12,11 +13,16 @@ from invoice_assets.records.batches import exports_table, list_batches
 from invoice_assets.records.decision_log import read_decisions
 from invoice_assets.records.decisions import corrections_of, last_decision_number
 from tests.review.browsing import open_invoice, refusal, save, served, window
-from tests.review.literal_reports import held_against, invoice, publish_invoices
+from tests.review.literal_reports import held_against, invoice, publish_invoices, store_words
 
 pytestmark = pytest.mark.xdist_group("slips")
 
 LINES = [{"description": name, "quantity": Decimal(1), "amount": Decimal(10), "po_line": name} for name in "ABC"]
+ORDER = {"po_id": "PO-1", "supplier_id": "S1", "currency": "EUR", "ordered_quantity": 40, "remaining_minor": 100}
+ORDER_LINES = [
+    {"po_line": "1", "description": "Nuts", "unit_price": 3},
+    {"po_line": "2", "description": "Washers", "unit_price": Decimal("0.50"), "unit": "each"},
+]
 
 
 class Office:
@@ -30,7 +36,8 @@ class Office:
     def publish(self, *more):
         row_id = f"S1|{self._edition}"
         invoices = [
-            invoice("dear", "price_mismatch", lines=LINES),
+            invoice("dear", "price_mismatch", lines=LINES, po_id="PO-1"),
+            invoice("unordered", "missing_po"),
             invoice("original", "duplicate_invoice", holds=[held_against("copy")]),
             invoice("copy", "duplicate_invoice", holds=[held_against("original")], duplicate_of="original"),
             invoice("posted", "already_posted", holds=[held_against(row_id, "already_posted")]),
@@ -38,11 +45,14 @@ class Office:
         ]
         publish_invoices(
             self.company,
-            [row | {"sha256": self._edition + row["sha256"][:32]} for row in invoices],
+            [row | {"sha256": self.sha256(row)} for row in invoices],
             suppliers=[{"supplier_id": "S1", "name": "Acme Tools"}, {"supplier_id": "S2", "name": "Bolt Co"}],
-            po_balances=[{"po_id": "PO-1", "supplier_id": "S1", "currency": "EUR", "remaining_minor": 100}],
+            po_balances=[ORDER | line for line in ORDER_LINES],
             posted_invoices=[{"row_id": row_id, "supplier_id": "S1"}],
         )
+
+    def sha256(self, row):
+        return self._edition + row["sha256"][:32]
 
     @property
     def decisions(self):
@@ -98,6 +108,9 @@ FORMS = {
     "correct a line": ("dear", lambda page: cell(page, 2, "Quantity").fill("5")),
     "supplier": ("dear", choice("s")),
     "order": ("dear", choice("o")),
+    "pair": ("dear", choice("p")),
+    "hold": ("dear", dialog("Hold")),
+    "exempt": ("unordered", dialog("This supplier needs no order")),
     "release": ("dear", dialog("Release")),
     "reject": ("dear", dialog("Reject")),
     "withdraw": ("dear", dialog("Withdraw")),
@@ -111,6 +124,7 @@ FORMS = {
 }
 TWO_TABS = [
     *((name, name) for name in ("correct", "correct a line", "supplier", "order", "release", "reject", "withdraw")),
+    *((name, name) for name in ("pair", "hold", "exempt")),
     ("reject its copy", "reject its copy"),
     ("reject this copy", "reject the original"),
     ("reject the original", "reject this copy"),
@@ -232,6 +246,69 @@ def test_a_new_number_on_a_posted_bill_is_saved_only_once_it_is_confirmed(office
     expect(page.locator(".toast")).to_contain_text(
         "Corrected number from N-posted to N-2 (in spite of: already posted)"
     )
+
+
+def test_fields_are_filled_from_words_on_the_page_and_from_runners_up(office, page):
+    place = {"page": 1, "box": [0.1, 0.3, 0.2, 0.31], "text": "R-8", "reason": ""}
+    doubt = {"field": "invoice_id", "reason": "Two numbers"}
+    scan = invoice("scan", "needs_review", doubts=[doubt], holds=[doubt | {"hold": "needs_review"}])
+    scan["runners_up"] = json.dumps({"invoice_id": [{"value": "R-8", "probability": 0.4, "evidence": place}]})
+    words = [(60, 40, "From Bolt and Co"), (60, 80, "Due 03/04/2026"), (60, 120, "Total 1 728,50 €")]
+    office.publish(scan | {"page_views": store_words(office.company, office.sha256(scan), *words)})
+    open_invoice(page, "scan")
+
+    def point_at(left, top):
+        box = page.locator(".page").bounding_box()
+        page.mouse.move(box["x"] + box["width"] * left / 600, box["y"] + box["height"] * top / 800)
+
+    def pick(label, start, end):
+        page.get_by_label(label, exact=True).focus()
+        point_at(*start)
+        page.mouse.down()
+        point_at(*end)
+        page.mouse.up()
+
+    page.get_by_role("button", name="R-8").hover()
+    expect(page.locator(".mark.runner-up")).to_be_visible()
+    page.get_by_role("button", name="R-8").click()
+    pick("Printed name", (95, 45), (170, 48))
+    expect(page.get_by_label("Printed name")).to_have_value("Bolt and Co")
+    pick("Total", (120, 125), (120, 125))
+    expect(page.locator("#field-gross")).to_have_value("1728.50")
+    pick("Due", (70, 45), (70, 45))
+    expect(page.locator("#picking")).to_contain_text("“From” is no date")
+    pick("Due", (100, 85), (100, 85))
+    expect(page.locator("#picking [value]")).to_have_text(["3 April 2026", "4 March 2026"])
+    page.get_by_role("button", name="4 March 2026").click()
+    save(page)
+    corrected = {name: str(value) for name, value in corrections_of(office.decisions).given.items()}
+    assert corrected == {
+        "supplier_name": "Bolt and Co",
+        "invoice_id": "R-8",
+        "due_date": "2026-03-04",
+        "gross": "1728.50",
+    }
+
+
+def test_a_pair_takes_the_factor_that_the_prices_imply_and_is_forgotten_once(office):
+    first, second = office.tabs
+    open_invoice(first, "dear")
+    first.get_by_title("Pair it with an order line").nth(1).click()
+    first.keyboard.type("wash\n")
+    expect(first.get_by_label("Factor", exact=True)).to_have_value("20")
+    save(first)
+    with first.expect_navigation():
+        first.keyboard.press("v")
+    second.goto(first.url)
+    for tab in office.tabs:
+        dialog("Forget")(tab)
+    save(first)
+    expect(refusal(second)).to_contain_text("has had a decision in the meantime")
+    expect(first.locator(".lesson .undone")).to_have_text("“B” is 20 of “Washers”")
+    first.locator(".lesson").get_by_role("button", name="Undo").click()
+    save(first)
+    expect(first.get_by_role("button", name="Forget")).to_be_visible()
+    assert [decision.action.name for decision in office.decisions] == ["pair", "forget", "undo"]
 
 
 def test_e_goes_to_what_is_missing_or_wrong(office, page):

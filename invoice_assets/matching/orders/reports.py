@@ -54,7 +54,7 @@ def _of_lines(ledger: DataFrame, lines: DataFrame) -> DataFrame:
 
 def _of_unplaced(unplaced: DataFrame, lines: DataFrame) -> DataFrame:
     used = grouped(unplaced, "po_id po_line", billed_minor="sum(used_minor)")
-    of_goods = """item_code description unit_price ordered_quantity received_quantity billed_quantity
+    of_goods = """item_code description unit unit_price ordered_quantity received_quantity billed_quantity
         received_not_invoiced_quantity received_not_invoiced_minor"""
     shown = ("supplier_id", "currency", "currency_digits", "is_closed")
     return (

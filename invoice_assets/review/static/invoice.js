@@ -27,7 +27,7 @@ export function showFirstFinding() {
 on("mouseover", "[data-evidence]", (element) => showEvidence(element, { scroll: false }));
 on("focusin", "[data-evidence]", (element) => showEvidence(element, { scroll: true }));
 on("click", "[data-evidence]", (element) => showEvidence(element, { scroll: true }));
-on("click", "[data-mark]", (mark) => edit(inputOf(mark.dataset.mark)));
+on("click", ".case:not(:has(.filling)) [data-mark], .einvoice [data-mark]", (mark) => edit(inputOf(mark.dataset.mark)));
 on("click", "[data-zooms]", (button) => {
   button.closest(".viewer").classList.toggle("zoomed");
   document.querySelector(".mark.active, .mark.flagged")?.scrollIntoView({ block: "center", inline: "center" });

@@ -3,6 +3,7 @@ import "./choices.js";
 import "./forms.js";
 import "./invoice.js";
 import "./live.js";
+import "./picking.js";
 import "./queue.js";
 import "./uploads.js";
 import "./keys.js"; // last, as it takes the keys that the others leave
@@ -10,7 +11,9 @@ import "./keys.js"; // last, as it takes the keys that the others leave
 on("click", "[data-opens]", (button) => {
   const dialog = document.getElementById(button.dataset.opens);
   dialog.showModal();
+  if (button.dataset.line) dialog.querySelector("[name=line]").value = button.dataset.line;
   const input = dialog.querySelector("input:not([type=hidden])");
+  input?.focus();
   input?.select();
   input?.dispatchEvent(new Event("input", { bubbles: true }));
 });
