@@ -18,7 +18,7 @@ HOLDS = (
         "on_hold",
         "On hold",
         "A person has put it on hold, as for a dispute.",
-        "Once the matter is settled, undo that decision, or release or reject the invoice.",
+        "Once the matter is settled, lift the hold by undoing that decision, or release or reject the invoice.",
     ),
     Status(
         "extraction_error",

@@ -324,12 +324,11 @@ def test_enter_straight_after_typing_a_supplier_chooses_from_the_list_for_what_w
     open_invoice(page, "dear")
     page.keyboard.press("s")
     expect(page.get_by_role("radio")).to_have_count(2)
-    waiting = []
-    page.route("**/suppliers?*", lambda route: waiting.append(route))
-    with page.expect_request("**/suppliers?*"):
-        page.keyboard.insert_text("bolt")
-    page.keyboard.press("Enter")
-    page.unroute("**/suppliers?*")
+    page.locator("#supplier [type=search]").evaluate("""input => { // in one turn, before any answer can come
+        input.value = "bolt";
+        input.dispatchEvent(new Event("input", { bubbles: true }));
+        input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+    }""")
     expect(page.get_by_role("radio", name="Bolt Co")).to_be_focused()
     save(page)
     assert office.decisions[0].action.in_words == "Chose supplier S2 (Bolt Co) in place of S1"

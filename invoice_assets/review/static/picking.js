@@ -25,6 +25,7 @@ function fill(input, value) {
   input.value = value;
   input.dispatchEvent(new Event("input", { bubbles: true }));
   input.focus();
+  input.scrollIntoView({ block: "nearest" });
 }
 
 on("focusin", ":is(.fields, .lines) :is(input, select)", (input) => aimAt(input.matches(FILLABLE) ? input : null));
