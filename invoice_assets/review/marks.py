@@ -54,14 +54,14 @@ class Marks:
             field, line = totals.field, totals.line
         if line:
             return f"lines.{case.published_line_ids.get(line)}"
-        names = [field] if field in (*FIELD_LABELS, *UNCORRECTABLE_FIELDS) else []
-        names += FIELDS_OF_HOLD.get(hold["hold"], ())
+        is_shown = field != "lines" and field in (*FIELD_LABELS, *UNCORRECTABLE_FIELDS, *case.invoice.evidence)
+        names = [*([field] if is_shown else []), *FIELDS_OF_HOLD.get(hold["hold"], ())]
         return next((name for name in names if self._has_place(name)), next(iter(names), None))
 
     def _has_place(self, name: str) -> bool:
         """An XML invoice is set out with all its values."""
         if not self._case.pages:
-            return bool(getattr(self._case.invoice, name))
+            return bool(getattr(self._case.invoice, name, None))
         return name in self.evidence and self.evidence[name].box is not None
 
 
