@@ -70,6 +70,8 @@ def _type_name(data_type: pa.DataType) -> str:
         return f"({', '.join(field.name for field in data_type)})"
     if pa.types.is_decimal(data_type):
         return "decimal"
+    if pa.types.is_timestamp(data_type):
+        return "timestamp"
     if pa.types.is_integer(data_type):
         return "integer"
     return {pa.string(): "text", pa.bool_(): "boolean", pa.date32(): "date"}.get(data_type, str(data_type))

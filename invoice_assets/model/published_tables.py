@@ -24,7 +24,7 @@ from invoice_assets.model.input_tables import (
     SUPPLIERS,
     TABLE_PROBLEMS,
 )
-from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, TEXT, Column, Table
+from invoice_assets.model.schema import FLAG, INTEGER, MOMENT, NUMBER, TEXT, Column, Table
 
 INVOICE_KEY = ("document_id", "part")
 PO_LINE = Column("po_line", TEXT, "Line of the order; null for an order that has only an amount")
@@ -172,18 +172,35 @@ INVOICE_DETAILS = Table(
     (DOCUMENT_ID, *EXTRACTED_INVOICES.columns),
 )
 
-QUERYABLE_TABLES = (
-    RECONCILIATION,
-    INVOICES,
-    INVOICE_LINES,
-    HOLDS,
-    DOCUMENT_ELEMENTS,
-    PO_BALANCES,
-    SUPPLIERS,
-    TABLE_PROBLEMS,
+DECISION_LOG = Table(
+    "decisions",
+    "One row per decision ever made, or per value that it changed. An undo is a decision too.",
+    (),
+    (
+        Column("number", INTEGER, "Counts the decisions from 1"),
+        Column("made_at", MOMENT, "When it was made"),
+        Column("made_by", TEXT, "Who made it"),
+        Column("action", TEXT, "Its kind, such as correct, release, reject or undo"),
+        Column("description", TEXT, "What was decided, in words"),
+        Column("reason", TEXT, "The reason that was given"),
+        Column("is_in_force", FLAG, "False for an undo, and for a decision that has been undone"),
+        DOCUMENT_ID,
+        Column("part", INTEGER, "The document's part; null where the report no longer has it"),
+        *RECONCILIATION.pick("supplier_name", "invoice_id"),
+        Column("line", INTEGER, "The invoice line that it changed, as numbered at the time"),
+        Column("field", TEXT, "The field that it changed"),
+        Column("old_value", TEXT, "What an earlier decision had set, or else what the document is read to say"),
+        Column("new_value", TEXT, "The value that it set; money is in major units"),
+    ),
 )
-# The review page, export and `run` need these too.
+
+_OPEN_ASSETS = (
+    *(RECONCILIATION, INVOICES, INVOICE_LINES, HOLDS, DOCUMENT_ELEMENTS),
+    *(PO_BALANCES, SUPPLIERS, POSTED_INVOICES, TABLE_PROBLEMS),
+)
+QUERYABLE_TABLES = (*_OPEN_ASSETS, DECISION_LOG)
+# The assets that publication copies. The review page, export and `run` need more than queries do.
 PUBLISHED_TABLES = (
-    *QUERYABLE_TABLES,
-    *(INVOICE_DETAILS, ORDER_USAGE, PURCHASE_ORDERS, GOODS_RECEIPTS, POSTED_INVOICES, GOLD_DIFFERENCES, MAILBOX),
+    *_OPEN_ASSETS,
+    *(INVOICE_DETAILS, ORDER_USAGE, PURCHASE_ORDERS, GOODS_RECEIPTS, GOLD_DIFFERENCES, MAILBOX),
 )

@@ -17,6 +17,7 @@ INTEGERS = pa.list_(INTEGER)
 REAL = pa.float64()
 FLAG = pa.bool_()
 DATE = pa.date32()
+MOMENT = pa.timestamp("us", "UTC")
 # Quantities, unit prices, and amounts in major units. Two of them multiply within Spark's 38 digits once rounded.
 NUMBER = pa.decimal128(24, 6)
 ARROW_TYPES = {str: TEXT, int: INTEGER, bool: FLAG, date: DATE, Decimal: NUMBER}

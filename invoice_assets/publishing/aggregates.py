@@ -23,3 +23,7 @@ def totals(rows: pa.Table, keys: Sequence[str], amount: str = "gross_minor") -> 
     widened = rows.select(groups).append_column("minor", rows[amount].cast(WIDE_INTEGER))
     summed = widened.group_by(groups, use_threads=False).aggregate([([], "count_all"), ("minor", "sum")])
     return summed.rename_columns({"count_all": "count", "minor_sum": "minor"})
+
+
+def months_of(days: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_slice_codeunits(days.cast(pa.string()), 0, 7)

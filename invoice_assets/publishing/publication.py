@@ -10,11 +10,13 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from invoice_assets.model.company import Company
-from invoice_assets.model.published_tables import PUBLISHED_TABLES
+from invoice_assets.model.published_tables import DECISION_LOG, PUBLISHED_TABLES
 from invoice_assets.model.schema import Table
+from invoice_assets.publishing.decision_rows import decision_rows
 from invoice_assets.publishing.generations import DamagedOutputError, Generation, last_generation, link_latest, publish
 from invoice_assets.publishing.report import write_report
 from invoice_assets.records.arrivals import close_arrival
+from invoice_assets.records.decision_log import last_number, read_decisions
 from invoice_assets.storage.tables import MissingTableError, StoredTable
 
 COPYING_THREADS = 2
@@ -34,10 +36,11 @@ def publish_tables(company: Company, tables: Mapping[str, StoredTable], **descri
     def write_tables(generation: Generation) -> None:
         with ThreadPoolExecutor(COPYING_THREADS) as threads:
             list(threads.map(lambda table: _write(table, tables[table.name], generation, previous), PUBLISHED_TABLES))
+        seen = [each for each in read_decisions(company) if each.number <= last_number(inputs["decisions"])]
+        pq.write_table(decision_rows(seen, tables), generation.path / f"{DECISION_LOG.name}.parquet")
 
-    return publish(
-        company, [write_tables, partial(write_report, previous=previous), lambda _: close_arrival(company)], **described
-    )
+    report = partial(write_report, company, previous=previous)
+    return publish(company, [write_tables, report, lambda _: close_arrival(company)], **described)
 
 
 def _write(table: Table, stored: StoredTable, generation: Generation, previous: Generation | None) -> None:

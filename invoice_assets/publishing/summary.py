@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from invoice_assets.model.document_tables import MAILBOX
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES, STATUSES
@@ -14,6 +13,7 @@ from invoice_assets.model.money import to_major
 from invoice_assets.model.published_tables import INVOICES, RECONCILIATION, TABLE_PROBLEMS
 from invoice_assets.model.wording import counted, text_table
 from invoice_assets.publishing.aggregates import among, counts, totals
+from invoice_assets.publishing.figures import untouched
 from invoice_assets.publishing.generations import Generation
 
 LONGEST_BAR = 30
@@ -82,11 +82,10 @@ class Summary:
 
 def summarize(generation: Generation) -> Summary:
     documents = generation.read(RECONCILIATION, ["status", "is_touched", "po_id"])
-    passed = among(documents, "status", [*CLEARED_CODES, "exported"])
     return Summary(
         statuses=counts(documents["status"]),
         currencies=_currency_totals(generation),
-        untouched_count=len(passed) - (pc.sum(passed["is_touched"]).as_py() or 0),
+        untouched_count=len(untouched(documents)),
         unordered_count=among(documents, "status", ["missing_po"])["po_id"].null_count,
         problem_count=len(generation.read(TABLE_PROBLEMS, ["file"])),
         mailbox_problem=mailbox_problem(generation.read(MAILBOX, ["problem"])),

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from numbers import Number
+from html import escape
 from typing import Any, NamedTuple
 
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from invoice_assets.model.holds import STATUSES
 from invoice_assets.model.money import format_money
@@ -29,7 +30,7 @@ def template_environment(*loaders: BaseLoader) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"shown": shown, "money": format_money, "plain": _plain, "counted": counted}
-    environment.globals |= {"bars_of": bars_of, "cell_kinds": cell_kinds, "statuses": STATUSES}
+    environment.globals |= {"bars_of": bars_of, "table_rows": table_rows, "statuses": STATUSES}
     return environment
 
 
@@ -43,13 +44,23 @@ def bars_of(sheet: Worksheet, chart: Bars) -> list[Bar]:
     ]
 
 
-def cell_kinds(sheet: Worksheet) -> list[str]:
-    """The style of each column: numbers line up on the right, and short values are not wrapped."""
-    return [_kind([row[column] for row in sheet.rows]) for column in range(len(sheet.headings))]
+def table_rows(sheet: Worksheet) -> Markup:
+    """Built here, as a template takes several times as long. A phone shows each cell beside its `data-label`."""
+    kinds = [_kind([row[column] for row in sheet.rows]) for column in range(len(sheet.headings))]
+    headings = [(kind, escape(heading)) for kind, heading in zip(kinds, sheet.headings, strict=True)]
+    head = "".join(f'<th class="{kind}">{heading}</th>' for kind, heading in headings)
+    starts = [f'<td class="{kind}" data-label="{heading}">' for kind, heading in headings]
+    cells = (
+        "".join(f"{start}{escape(shown(cell))}</td>" for start, cell in zip(starts, row, strict=True))
+        for row in sheet.rows
+    )
+    body = "".join(f"<tr>{row}</tr>\n" for row in cells)
+    return Markup(f"<thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody>")
 
 
 def _kind(cells: Sequence[Any]) -> str:
-    if any(isinstance(cell, Number) and not isinstance(cell, bool) for cell in cells):
+    """Numbers line up on the right, and short values are not wrapped."""
+    if {int, float, Decimal} & set(map(type, cells)):
         return "number"
     return "short" if all(len(str(cell)) <= 26 for cell in cells) else "text"
 

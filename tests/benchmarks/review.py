@@ -85,7 +85,7 @@ def main():
         company = Company(Path(folder))
         company.inbox.mkdir()
         generation = publish_many(company, parser.parse_args().invoices)
-        timed("report, HTML and XLSX", lambda: write_report(generation, generation))
+        timed("report, HTML and XLSX", lambda: write_report(company, generation, generation))
         print(f"{(generation.path / REPORT).stat().st_size / 1e6:8.2f} MB  {REPORT}")
         with review_server(company, made_by="benchmark", port=0, rerun=lambda: None) as server:
             threading.Thread(target=server.serve, daemon=True).start()

@@ -1,12 +1,13 @@
 import zipfile
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import lxml.html
 from python_calamine import CalamineWorkbook
 
 from invoice_assets.model.money import MAX_MINOR
-from invoice_assets.publishing import report_sheets
+from invoice_assets.publishing import report_rows
 from invoice_assets.publishing.generations import REPORT, WORKBOOK
 from invoice_assets.publishing.summary import summarize, summary_markdown, summary_text
 from tests.review.literal_reports import FORMULA, MARKUP, invoice, publish_invoices
@@ -70,7 +71,7 @@ def test_holds_are_counted_by_due_date_and_age(company):
 def test_changes_are_listed_unless_the_last_report_is_damaged(company):
     first = report(company, [invoice("same"), invoice("freed", "missing_po"), invoice("restated")])
     now = [invoice("same"), invoice("freed"), invoice("restated", gross_minor=100), invoice("new")]
-    changes = sheet(report(company, now, first), "Changes since the last run")[3:]
+    changes = sheet(report(company, now, first), "Changes since yesterday")[3:]
     assert {row[0]: row[-2] for row in changes} == {
         "freed": "No order",
         "restated": "Matches its order, with a total of 120.00",
@@ -78,6 +79,45 @@ def test_changes_are_listed_unless_the_last_report_is_damaged(company):
     }
     (first.path / "reconciliation.parquet").write_bytes(b"")
     assert "no earlier report" in page(report(company, now, first)).text_content()
+
+
+def test_changes_last_until_the_next_day(company):
+    def changed(generation):
+        return [row[0] for row in sheet(generation, "Changes since yesterday")[3:]]
+
+    yesterday = (datetime.now(UTC) - timedelta(1)).isoformat()
+    old = replace(report(company, [invoice("a", "missing_po")]), published_at=yesterday)
+    second = report(company, [invoice("a"), invoice("b")], report(company, [invoice("a")], old))
+    assert changed(second) == ["a", "b"]
+    assert changed(report(company, [invoice(name) for name in "abc"], replace(second, published_at=yesterday))) == ["c"]
+
+
+def test_the_page_names_the_company_links_the_workbook_and_lists_what_is_cleared(company):
+    (company.root / "settings.toml").write_text('[company]\nnames = ["Lark & Co"]')
+    generation = report(company, [invoice("late", due_date=date.today() - timedelta(3)), invoice("x", "missing_po")])
+    assert page(generation).findtext(".//h1") == "Lark & Co: invoice report"
+    assert page(generation).xpath(f"//a[@href='{WORKBOOK}']")
+    assert [(row[0], row[4], row[-1]) for row in sheet(generation, "Cleared")[3:]] == [("late", 120, 3)]
+
+
+def test_touches_are_counted_by_month_supplier_and_cause(company):
+    invoices = [
+        invoice("a"),
+        invoice("b", is_touched=True),
+        invoice("c", "released", is_touched=True, holds=[{"hold": "price_mismatch"}], invoice_date=date(2026, 4, 1)),
+    ]
+    made = {"part": 1, "supplier_name": "Acme Tools", "is_in_force": True, "action": "correct", "document_id": "b"}
+    decisions = [
+        *(made | {"number": 1, "field": field} for field in ("gross", "tax")),
+        made | {"number": 2, "field": "gross"},
+        made | {"number": 3, "field": "currency", "is_in_force": False},
+        made | {"number": 5, "action": "release", "document_id": "c", "supplier_name": "Bolt Co"},
+    ]
+    generation = report(company, invoices, decisions=decisions)
+    assert sheet(generation, "Cleared without a touch")[3:] == [["2026-04", 1, 0, 0], ["2026-03", 2, 1, 50]]
+    assert sheet(generation, "Most touches, by supplier")[3:] == [["Acme Tools", 2], ["Bolt Co", 1]]
+    causes = [["Corrected: Total", 2], ["Corrected: Tax", 1], ["Price differs", 1]]
+    assert sheet(generation, "Most touches, by cause")[3:] == causes
 
 
 def test_accruals_bad_rows_and_the_age_of_exports_are_shown(company):
@@ -92,9 +132,11 @@ def test_accruals_bad_rows_and_the_age_of_exports_are_shown(company):
 
 
 def test_no_bank_account_is_printed(company):
+    name = "accounts/RE20260815000123.pdf"
     holds = [
         {"hold": "bank_account_changed", "detail": "Pay 98765432 now", "found": "GB82WEST12345698765432"},
         {"hold": "needs_review", "detail": "Read as GB82 WEST 1234 5698 7654 32, faintly"},
+        {"hold": "possible_duplicate", "detail": f"{name} is like it", "other_document_id": name},
     ]
     problems = [{"file": "suppliers.csv", "row": 2, "cause": "iban '12-34-56 98765432' is not valid"}]
     generation = report(
@@ -103,12 +145,12 @@ def test_no_bank_account_is_printed(company):
     cells = zipfile.ZipFile(generation.file(WORKBOOK)).read("xl/sharedStrings.xml").decode()
     for text in (page(generation).text_content(), cells):
         assert "7654" not in text and "WEST" not in text
-        assert "faintly" in text
+        assert "faintly" in text and f"{name} is like it" in text
 
 
 def test_markup_and_formulas_stay_text(company):
     hostile = invoice(f"{MARKUP}.pdf", "missing_po", supplier_name=FORMULA, invoice_id=MARKUP, currency="![x](y)|<b>")
-    generation = report(company, [hostile, invoice("b", supplier_name=MARKUP)])
+    generation = report(company, [hostile, invoice("b", supplier_id="S2", supplier_name=MARKUP)])
     assert page(generation).xpath("//img | //script | //b | //*[@onerror]") == []
     assert f"{MARKUP}.pdf" in page(generation).text_content()
     assert sheet(generation, "Held")[3][:3] == [f"{MARKUP}.pdf", FORMULA, MARKUP]
@@ -116,7 +158,7 @@ def test_markup_and_formulas_stay_text(company):
 
 
 def test_a_list_that_is_cut_says_so(company, monkeypatch):
-    monkeypatch.setattr(report_sheets, "LONGEST_LIST", 2)
+    monkeypatch.setattr(report_rows, "LONGEST_LIST", 2)
     note, _, _, *rows = sheet(report(company, [invoice(name, "missing_po") for name in "abc"]), "Held")
     assert "the first 2 of 3" in note[0]
     assert len(rows) == 2

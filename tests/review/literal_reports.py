@@ -14,7 +14,7 @@ from invoice_assets.model.document_tables import OCR_LINES
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES
 from invoice_assets.model.money import minor_digits, to_major
 from invoice_assets.model.pages import Box, Content, Line, Page, PageView, Reading, Word
-from invoice_assets.model.published_tables import PUBLISHED_TABLES
+from invoice_assets.model.published_tables import DECISION_LOG, PUBLISHED_TABLES
 from invoice_assets.publishing.freshness import Survey
 from invoice_assets.publishing.generations import publish
 from invoice_assets.publishing.report import write_report
@@ -94,9 +94,9 @@ def publish_invoices(company, invoices, previous=None, *, with_report=False, **o
                 rows["invoice_lines"].append(key | line | {"line": number, "amount_minor": amount, "net_minor": amount})
 
     def write_tables(generation):
-        for table in PUBLISHED_TABLES:
+        for table in (*PUBLISHED_TABLES, DECISION_LOG):
             pq.write_table(table.from_rows(rows[table.name]), generation.path / f"{table.name}.parquet")
 
     survey = Survey(company)
-    writers = [write_tables, *([partial(write_report, previous=previous)] if with_report else [])]
+    writers = [write_tables, *([partial(write_report, company, previous=previous)] if with_report else [])]
     return publish(company, writers, inputs=survey.digests(), table_dates=survey.table_dates)

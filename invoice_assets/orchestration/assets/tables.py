@@ -9,7 +9,7 @@ from invoice_assets.model.input_tables import POSTED_INVOICES, STRUCTURED_INVOIC
 from invoice_assets.orchestration.step import Step
 from invoice_assets.orchestration.table_assets import TableAsset, TableCheck, table_asset
 from invoice_assets.publishing.freshness import Survey
-from invoice_assets.publishing.report_sheets import without_accounts
+from invoice_assets.publishing.report_rows import without_accounts
 from invoice_assets.records.arrivals import open_arrival
 from invoice_assets.records.decisions import decided_documents
 from invoice_assets.records.remembered import remembered_digest
