@@ -1,22 +1,31 @@
 """What a generation holds, so far as it is needed to understand a question. Each part is read when first wanted."""
 
-from collections import defaultdict
+import re
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any
 
-from invoice_assets.model.input_tables import SUPPLIERS
+import pyarrow.compute as pc
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.input_tables import POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import Table
+from invoice_assets.publishing.aggregates import among
+from invoice_assets.publishing.figures import supplier_spellings
 from invoice_assets.publishing.generations import Generation
-from invoice_assets.questions.names import NameIndex, core_words
-from invoice_assets.values.tax_ids import tax_key
+from invoice_assets.questions.names import NameIndex
+from invoice_assets.questions.query import Choice, Subject
+from invoice_assets.records.batches import list_batches
 from invoice_assets.values.text import squeezed
 
 
+@dataclass(frozen=True)
 class Catalog:
-    def __init__(self, generation: Generation) -> None:
-        self.generation = generation
+    company: Company
+    generation: Generation
+    today: date
 
     @cached_property
     def currencies(self) -> list[str]:
@@ -25,7 +34,17 @@ class Catalog:
     @cached_property
     def days(self) -> dict[str, list[date]]:
         """The days that occur, by field."""
-        return {field: sorted(self._values(INVOICES, field)) for field in ("invoice_date", "due_date")}
+        return {
+            field: sorted(self._values(RECONCILIATION, field)) for field in ("invoice_date", "due_date", "arrived_on")
+        }
+
+    @cached_property
+    def batch_days(self) -> dict[int, date]:
+        return {batch.number: batch.made_at.astimezone().date() for batch in list_batches(self.company)}
+
+    @cached_property
+    def has_register(self) -> bool:
+        return bool(self._values(POSTED_INVOICES, "currency"))
 
     @cached_property
     def has_orders(self) -> bool:
@@ -33,12 +52,7 @@ class Catalog:
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
-        """Each supplier's name, with the ways in which the tables spell it."""
-        printed = self._rows(INVOICES, "supplier_name", "supplier_id", "supplier_tax_id")
-        listed = [(name, supplier_id, None) for name, supplier_id in self._rows(SUPPLIERS, "name", "supplier_id")]
-        keys = {name: supplier_id or tax_key(tax_id) or "" for name, supplier_id, tax_id in listed + printed if name}
-        others = {*self._values(RECONCILIATION, "supplier_name"), *self._values(PO_BALANCES, "supplier_name")}
-        return _merged(dict.fromkeys(others, "") | keys)
+        return supplier_spellings(self.generation)
 
     @cached_property
     def suppliers(self) -> NameIndex:
@@ -56,7 +70,25 @@ class Catalog:
         return NameIndex((description, description) for description in sorted(descriptions))
 
     def invoice_ids(self, typed: str) -> list[str]:
-        return self._identifiers(RECONCILIATION, "invoice_id", typed)
+        return self._identifiers(RECONCILIATION, "invoice_id", typed) or self._identifiers(
+            POSTED_INVOICES, "invoice_id", typed
+        )
+
+    def document_ids(self, typed: str) -> list[str]:
+        """A file is also known by the end of its name, with or without its type."""
+        return self._matching(RECONCILIATION, "document_id", rf"(^|[^\pL\pN]){re.escape(typed)}(\.\w+)?$")
+
+    def subject_of(self, named: Choice) -> Subject:
+        """The first table that has them all."""
+        column = f"{named.field}_id"
+        if {*named.values} <= {*self._values(INVOICES, column)}:
+            return "invoices"
+        return "documents" if {*named.values} & {*self._values(RECONCILIATION, column)} else "register"
+
+    def is_shared(self, named: Choice) -> bool:
+        """Whether more than one supplier has used the number."""
+        rows = self.generation.read(RECONCILIATION, ["invoice_id", "supplier_name"])
+        return len(among(rows, "invoice_id", named.values)["supplier_name"].unique()) > 1
 
     def order_ids(self, typed: str) -> list[str]:
         return self._identifiers(PO_BALANCES, "po_id", typed) or self._identifiers(INVOICES, "po_id", typed)
@@ -66,30 +98,15 @@ class Catalog:
 
     def _identifiers(self, table: Table, column: str, typed: str) -> list[str]:
         """Case and separators are ignored, and digits alone stand for the same digits after any letters."""
-        import pyarrow.compute as pc
-
         wanted = squeezed(typed)
         prefix = r"(\pL*[^\pL\pN]*0*)" if wanted.isdigit() else ""
         pattern = rf"^[^\pL\pN]*{prefix}" + "".join(rf"{character}[^\pL\pN]*" for character in wanted) + "$"
-        values = self.generation.read(table, [column])[column]
-        found = values.filter(pc.match_substring_regex(values, pattern, ignore_case=True)).unique().to_pylist()
+        found = self._matching(table, column, pattern)
         return sorted([value for value in found if squeezed(value) == wanted] or found)
+
+    def _matching(self, table: Table, column: str, pattern: str) -> list[str]:
+        values = self.generation.read(table, [column])[column]
+        return values.filter(pc.match_substring_regex(values, pattern, ignore_case=True)).unique().to_pylist()
 
     def _values(self, table: Table, column: str) -> list[Any]:
         return self.generation.read(table, [column])[column].unique().drop_null().to_pylist()
-
-    def _rows(self, table: Table, *columns: str) -> list[tuple[Any, ...]]:
-        distinct = self.generation.read(table, columns).group_by(columns, use_threads=False).aggregate([])
-        return [tuple(row[column] for column in columns) for row in distinct.to_pylist()]
-
-
-def _merged(keys: dict[str, str]) -> dict[str, list[str]]:
-    """Names are one supplier's if they share an ID, or if nothing tells apart names that differ only in form."""
-    keys_by_core = defaultdict(set)
-    for name, key in keys.items():
-        keys_by_core[core_words(name)].update([key] if key else [])
-    groups = defaultdict(list)
-    for name, key in keys.items():
-        known = keys_by_core[core_words(name)]
-        groups[key or (min(known) if len(known) == 1 else core_words(name))].append(name)
-    return {min(names, key=lambda name: (name.isupper(), -len(name), name)): sorted(names) for names in groups.values()}

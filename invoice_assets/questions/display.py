@@ -12,6 +12,7 @@ from invoice_assets.questions.answer import Answer
 
 # One long cell must not pad every other row to its width, so it is wrapped.
 WIDEST_CELL = 60
+MOST_COLUMNS = 6
 
 
 def json_value(value: Any) -> Any:
@@ -47,6 +48,13 @@ def answer_table(answer: Answer) -> str:
     return table if rows else f"{table}\n(no rows)"
 
 
+def _record(answer: Answer) -> str:
+    """One row of many columns reads better downwards."""
+    return text_table(
+        (), ((name, _cell(value)) for name, value in answer.rows[0].items() if value not in (None, "")), ()
+    )
+
+
 def _cell(value: Any) -> str:
     text = printable("" if value is None else str(json_value(value)))
     return textwrap.fill(text, WIDEST_CELL, break_on_hyphens=False) if len(text) > WIDEST_CELL else text
@@ -63,5 +71,6 @@ def answer_text(answer: Answer) -> str:
         return "\n".join((f"Not answered. {printable(answer.refused)}", "", "You could ask:", *suggestions))
     sql = "\n".join(f"  {printable(line)}" for line in (answer.sql or "").split("\n"))
     notices = [cut_notice(answer)] if answer.is_cut else []
+    is_record = len(answer.rows) == 1 and len(answer.columns) > MOST_COLUMNS
     reading = textwrap.fill(f"Read as: {printable(answer.reading or '')}", 100, break_on_hyphens=False)
-    return "\n\n".join((answer_table(answer), *notices, reading, f"SQL:\n{sql}"))
+    return "\n\n".join((_record(answer) if is_record else answer_table(answer), *notices, reading, f"SQL:\n{sql}"))

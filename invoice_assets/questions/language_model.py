@@ -3,7 +3,6 @@
 import json
 import os
 from dataclasses import replace
-from datetime import date
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -14,16 +13,18 @@ from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.english.tagging import Tagger
 from invoice_assets.questions.query import Choice, Filter, Query
-from invoice_assets.questions.sources import ORDER_STATES, STATES
+from invoice_assets.questions.subjects import SUBJECTS
 
 TERM_KINDS = {"supplier": "supplier", "item": "item", "invoice": "invoice_id", "order": "order_id"}
 INSTRUCTIONS = """\
 Turn a question about a company's supplier invoices into a query. Reply with one JSON object that fits the schema.
 If any part of the question cannot be expressed, never leave it out: set query to null and say why in refusal.
 Subjects: invoices (each real invoice once), lines (items; net, quantity and unit_price), documents (also copies and
-unreadable files), orders (ordered, billed, remaining and received_not_invoiced). Spend is gross for invoices and net
-for lines. Give suppliers, items and numbers as the question does, and currencies as ISO codes. Payments, approvals,
-people and departments are not known. States: {states}. Today is {today}.
+unreadable files), orders (ordered, billed, remaining and received_not_invoiced), suppliers (the supplier list),
+register (bills posted in the ERP). Spend is gross for invoices and net for lines. What is owed, due or overdue takes
+the measure owed and the state owed. Give suppliers, items and numbers as the question does, and currencies as ISO
+codes. Payments, approvals, people and departments are not known.
+States: {states}. Today is {today}.
 Schema: {schema}"""
 
 
@@ -34,9 +35,9 @@ class Reply(BaseModel):
     refusal: str | None = None
 
 
-def query_from_model(question: str, catalog: Catalog, model: ModelSettings, seconds: float, today: date) -> Query:
+def query_from_model(question: str, catalog: Catalog, model: ModelSettings, seconds: float) -> Query:
     try:
-        reply = Reply.model_validate_json(_complete(question, model, seconds, today), extra="forbid")
+        reply = Reply.model_validate_json(_complete(question, model, seconds, catalog), extra="forbid")
     except ValidationError as error:
         raise Refusal("Its reply was not a valid query.") from error
     if reply.query is None or reply.refusal:
@@ -49,15 +50,17 @@ def query_from_model(question: str, catalog: Catalog, model: ModelSettings, seco
     )
 
 
-def _complete(question: str, model: ModelSettings, seconds: float, today: date) -> str:
+def _complete(question: str, model: ModelSettings, seconds: float, catalog: Catalog) -> str:
     try:
         import openai
     except ImportError as error:
         raise UserError("[questions.model] needs an extra: pip install 'invoice-assets[llm]'") from error
 
     schema = TypeAdapter(Reply).json_schema()
-    states = ", ".join((*STATES, "copy", *STATUSES, *ORDER_STATES))
-    instructions = INSTRUCTIONS.format(states=states, today=today, schema=json.dumps(schema))
+    states = ", ".join(
+        sorted({"owed", "duplicate", *STATUSES, *(state for each in SUBJECTS.values() for state in each.states)})
+    )
+    instructions = INSTRUCTIONS.format(states=states, today=catalog.today, schema=json.dumps(schema))
     try:
         with openai.OpenAI(base_url=model.url, api_key=_api_key(model), timeout=seconds, max_retries=0) as client:
             completion = client.chat.completions.create(

@@ -12,7 +12,7 @@ from invoice_assets.model.published_tables import QUERYABLE_TABLES
 from invoice_assets.questions.answer import Answer
 from invoice_assets.questions.display import answer_fields, json_value
 from invoice_assets.questions.service import QuestionService
-from invoice_assets.questions.sources import literal
+from invoice_assets.questions.subjects import literal
 
 # An agent's context is far smaller than a spreadsheet.
 MAX_ROWS = 500

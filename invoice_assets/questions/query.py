@@ -5,44 +5,18 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
-Subject = Literal["invoices", "lines", "documents", "orders"]
+Subject = Literal["invoices", "lines", "documents", "orders", "suppliers", "register"]
 Aggregate = Literal["sum", "average", "median", "min", "max", "count"]
-Measure = Literal[
-    "gross",
-    "net",
-    "tax",
-    "shipping",
-    "discount",
-    "difference",
-    "gross_less_tax",
-    "gross_less_shipping",
-    "quantity",
-    "unit_price",
-    "ordered",
-    "billed",
-    "remaining",
-    "received_not_invoiced",
-    "invoice_date",
-    "due_date",
-]
-Dimension = Literal[
-    "invoice",
-    "document",
-    "line",
-    "supplier",
-    "item",
-    "order",
-    "currency",
-    "status",
-    "hold",
-    "day",
-    "week",
-    "month",
-    "quarter",
-    "year",
-    "due_month",
-    "period",
-]
+Amount = Literal["gross", "owed", "net", "tax", "shipping", "discount", "gross_less_tax", "gross_less_shipping"]
+OrderAmount = Literal["ordered", "billed", "remaining", "received_not_invoiced"]
+Number = Literal["quantity", "received_quantity", "unit_price", "days_overdue"]
+Calendar = Literal["invoice_date", "due_date"]
+Measure = Literal[Amount, OrderAmount, Number, Calendar]
+Detail = Literal["due_date", "arrived_on", "exported_on", "order", "reason", "remedy", "quantities"]
+DateField = Literal[Calendar, "arrived_on", "exported_on"]
+Time = Literal["day", "week", "month", "quarter", "year", "period"]
+Thing = Literal["invoice", "document", "line", "supplier", "item", "order", "currency", "status", "state", "hold"]
+Dimension = Literal[Thing, Time]
 Operator = Literal[">", ">=", "<", "<=", "=", "between"]
 
 
@@ -58,7 +32,7 @@ class Figure:
 class Choice:
     """Keeps rows that have any of the values."""
 
-    field: Literal["supplier", "item", "currency", "invoice", "order", "state"]
+    field: Literal["supplier", "item", "currency", "invoice", "document", "order", "state"]
     values: tuple[str, ...]
     is_negated: bool = False
 
@@ -76,7 +50,7 @@ class Period:
     """Keeps rows in any of the spans. The dimension `period` has a row for each span."""
 
     spans: tuple[Span, ...]
-    field: Literal["invoice_date", "due_date"] = "invoice_date"
+    field: DateField = "invoice_date"
     is_negated: bool = False
 
 
@@ -99,6 +73,9 @@ class Threshold:
 
 
 Filter = Choice | Period | Threshold
+# No document is at two of these.
+STAGES = ("held", "cleared", "exported", "rejected")
+HELD, OWED = Choice("state", ("held",)), Choice("state", ("owed",))
 
 
 @dataclass(frozen=True)
@@ -129,3 +106,7 @@ class Query:
     """Gives each group's percentage of the first figure."""
     overall: Literal["sum", "average", "count"] | None = None
     """Reduces the rows of the answer to one."""
+    details: tuple[Detail, ...] = ()
+    """More columns for a list."""
+    calendar: Calendar = "invoice_date"
+    """The day by which groups of days, weeks, months, quarters and years go."""

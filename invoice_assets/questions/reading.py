@@ -3,38 +3,58 @@
 from invoice_assets.model.holds import HOLD_CODES, STATUSES
 from invoice_assets.questions.calendar_spans import span_name
 from invoice_assets.questions.query import Bound, Choice, Figure, Filter, Period, Query, Ranking, Threshold
-from invoice_assets.questions.sources import DATES
 from invoice_assets.questions.statement import is_money, leaves_out_credits
+from invoice_assets.questions.subjects import DATES, SUBJECTS, TIMES
 
 MOST_NAMES = 6
 MEASURES = {
     "gross": "amount with tax",
     "net": "net amount",
-    "difference": "difference from the calculated total",
-    "gross_less_tax": "amount less tax",
+    "owed": "amount payable",
+    "gross_less_tax": "amount less any stated tax",
     "gross_less_shipping": "amount less shipping",
-    "quantity": "quantity in units as billed",
+    "quantity": "quantity",
     "ordered": "amount ordered",
     "billed": "amount billed",
     "remaining": "amount not yet billed",
     "received_not_invoiced": "value received but not invoiced",
 }
 AGGREGATES = {"sum": "total", "min": "lowest", "max": "highest"}
-SUBJECTS = {"invoices": "invoices", "lines": "invoice lines", "documents": "documents", "orders": "order lines"}
 OPERATORS = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "=": "equal to"}
-STATES = {"copy": "a copy of another", "credit_note": "a credit note", "no_order": "without an order"}
-CHOICES = {"supplier": "from", "item": "with the item", "currency": "in", "invoice": "numbered", "order": "on order"}
+STATES = {
+    "held": "on hold",
+    "cleared": "cleared and not yet exported",
+    "owed": "still owed",
+    "copy": "found to be a copy of another",
+    "duplicate": "caught as a copy, a possible duplicate or already posted",
+    "untouched": "cleared or exported with no decision by a person",
+    "credit_note": "of the type credit note",
+    "no_due_date": "without a due date",
+    "no_order": "without an order",
+    "open": "open, with something left to bill",
+    "needs_order": "required to quote an order",
+}
+CHOICES = {
+    "supplier": "from",
+    "item": "with the item",
+    "currency": "in",
+    "invoice": "numbered",
+    "document": "in the file",
+    "order": "on order",
+}
+DATE_VERBS = {"invoice_date": "dated", "due_date": "due", "arrived_on": "received", "exported_on": "exported"}
 
 
 def describe(query: Query, has_several_currencies: bool) -> str:
     conditions = " and ".join(map(_condition, query.filters))
-    rows = f"{SUBJECTS[query.subject]} {conditions}" if conditions else f"all {SUBJECTS[query.subject]}"
+    rows = f"{SUBJECTS[query.subject].name} {conditions}" if conditions else f"all {SUBJECTS[query.subject].name}"
     if query.figures:
         parts = [f"{' and '.join(map(_figure, query.figures))}, over {rows}"]
     else:
-        parts = [f"list of {rows}, with the {' and '.join(map(_measure, query.listed))}"]
+        parts = [f"list of {rows}", *[f"with the {' and '.join(map(_measure, query.listed))}"] * bool(query.listed)]
     if query.groups:
-        parts.append(f"by {' and '.join(map(_words, query.groups))}")
+        groups = (f"{group} of {_words(query.calendar)}" if group in TIMES else group for group in query.groups)
+        parts.append(f"by {' and '.join(groups)}")
     if query.having:
         parts.append(f"where that is {_bound(query.having)}")
     if query.share_of:
@@ -42,7 +62,7 @@ def describe(query: Query, has_several_currencies: bool) -> str:
     if query.has_shares:
         parts.append("with the percentage of each")
     if query.ranking:
-        parts.append(_ranking(query.ranking, is_by_date=not query.figures and query.listed[0] in DATES))
+        parts.append(_ranking(query.ranking, is_by_date=not {*query.listed[:1]}.isdisjoint(DATES)))
     if query.overall:
         parts.append(f"then the {query.overall} of those")
     sentence = ", ".join(parts)
@@ -74,8 +94,7 @@ def _condition(chosen: Filter) -> str:
     negation = "not " if chosen.is_negated else ""
     match chosen:
         case Period():
-            verb = "due" if chosen.field == "due_date" else "dated"
-            return f"{negation}{verb} {' or '.join(map(span_name, chosen.spans))}"
+            return f"{negation}{DATE_VERBS[chosen.field]} {' or '.join(map(span_name, chosen.spans))}"
         case Threshold():
             return f"whose {_measure(chosen.measure)} is {negation}{_bound(chosen.bound)}"
         case Choice(field="state"):
@@ -88,7 +107,7 @@ def _condition(chosen: Filter) -> str:
 def _state(state: str) -> str:
     if state in STATUSES:
         return f'with the {"hold" if state in HOLD_CODES else "status"} "{STATUSES[state].label}"'
-    return f"marked as {STATES.get(state, state)}"
+    return STATES.get(state, _words(state))
 
 
 def _ranking(ranking: Ranking, is_by_date: bool) -> str:
@@ -102,18 +121,18 @@ def _ranking(ranking: Ranking, is_by_date: bool) -> str:
 
 
 def _notes(query: Query, has_several_currencies: bool) -> list[str]:
-    notes = []
+    notes: list[str] = []
+    if any(getattr(chosen, "field", "") in ("invoice", "document") for chosen in query.filters) and not query.figures:
+        return notes
     chooses_states = any(isinstance(chosen, Choice) and chosen.field == "state" for chosen in query.filters)
     if query.subject in ("invoices", "lines"):
         credits = "are left out" if leaves_out_credits(query) else "count too, as negative amounts"
-        held = "" if chooses_states else "Held and exported invoices are included, paid or not. "
+        held = "" if chooses_states else "Held and exported invoices count, as billed: payments are not recorded. "
         notes.append(f"{held}Copies count once. Credit notes {credits}.")
-    if any("held" in getattr(chosen, "values", ()) for chosen in query.filters):
-        notes.append('Ask about "documents" to include copies and unreadable files.')
-    elif query.subject == "documents":
+    if query.subject == "documents" and not chooses_states:
         notes.append("Documents include copies, rejected ones and those that could not be read.")
     if any(figure.aggregate in ("average", "median") and figure.of != "gross" for figure in query.figures):
-        notes.append(f"Only {SUBJECTS[query.subject]} that state the figure are averaged, each counting once.")
+        notes.append(f"Only {SUBJECTS[query.subject].name} that state the figure are averaged, each counting once.")
     if query.overall == "average" and query.groups:
         notes.append(f"A {_words(query.groups[0])} with nothing in it is not averaged.")
     has_amounts = any(map(is_money, query.figures)) or any(isinstance(each, Threshold) for each in query.filters)

@@ -1,5 +1,6 @@
 """Questions and SQL on a company's current report, for the commands, the review page and agents."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -9,20 +10,23 @@ from typing import TYPE_CHECKING, Any, Self
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.money import minor_digits
+from invoice_assets.model.wording import counted, plain_number
 from invoice_assets.publishing.generations import current_generation
 from invoice_assets.questions.answer import Answer, Chart, Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.database import Database
 from invoice_assets.questions.english.parser import parse
 from invoice_assets.questions.english.tagging import Tagger
-from invoice_assets.questions.query import Choice, Query
+from invoice_assets.questions.left_out import gap_in_words, gaps
+from invoice_assets.questions.query import Choice, Figure, Query
 from invoice_assets.questions.reading import describe
-from invoice_assets.questions.statement import column_name, compile_query, is_money
+from invoice_assets.questions.statement import NOT_MONEY, column_name, compile_query, is_money
+from invoice_assets.questions.subjects import SUBJECTS
 
 if TYPE_CHECKING:
     from invoice_assets.model.settings import QuestionSettings
 
-EXAMPLES = ("Total spend by supplier", "Spend per month", "Which invoices are held?")
+EXAMPLES = ("Total spend by supplier", "Spend per month", "What is held and why?", "What is due soon?")
 
 
 class QuestionService:
@@ -59,7 +63,7 @@ class QuestionService:
         try:
             try:
                 tagger = Tagger(question, catalog)
-                query = parse(tagger.terms(), catalog, self._today())
+                query = parse(tagger.terms(), catalog)
             except Refusal as refusal:
                 if settings.model is None:
                     raise
@@ -73,7 +77,7 @@ class QuestionService:
 
     def _is_understood(self, question: str, catalog: Catalog) -> bool:
         try:
-            parse(Tagger(question, catalog).terms(), catalog, self._today())
+            parse(Tagger(question, catalog).terms(), catalog)
         except Refusal:
             return False
         return True
@@ -84,25 +88,45 @@ class QuestionService:
         assert settings.model
         name = settings.model.name
         try:
-            query = query_from_model(question, catalog, settings.model, settings.seconds, self._today())
+            query = query_from_model(question, catalog, settings.model, settings.seconds)
             answer = self._answer(query, catalog, settings)
         except Refusal as second:
             raise Refusal(f"{refusal} The model {name} did not help: {second}", refusal.suggestions) from second
         return replace(answer, model=name, reading=f"Read by the model {name}, so check it: {answer.reading}")
 
     def _current_catalog(self) -> Catalog:
-        generation, catalog = current_generation(self._company), self._catalog
-        if catalog is None or catalog.generation != generation:
-            catalog = self._catalog = Catalog(generation)
-        return catalog
+        catalog = Catalog(self._company, current_generation(self._company), self._today())
+        if self._catalog is None or self._catalog != catalog:
+            self._catalog = catalog
+        return self._catalog
 
     def _answer(self, query: Query, catalog: Catalog, settings: "QuestionSettings") -> Answer:
+        answer = self._run(query, catalog, settings)
+        sentences = [describe(query, has_several_currencies=len(catalog.currencies) > 1), *_in_all(query, answer)]
+        found = (gap_in_words(name, gap, self._run(gap, catalog, settings).rows) for name, gap in gaps(query, catalog))
+        if left_out := "; ".join(filter(None, found)):
+            sentences.append(f"Left out: {left_out}.")
+        return replace(answer, reading=" ".join(sentences), chart=_chart(query, answer))
+
+    def _run(self, query: Query, catalog: Catalog, settings: "QuestionSettings") -> Answer:
         statement = compile_query(query, catalog)
         answer = self._database.run(statement.sql, catalog.generation, settings)
         rows = answer.rows or _row_of_zeros(query, answer.columns, catalog)
-        rows = [_tidy(row, statement.money_columns) for row in rows]
-        reading = describe(query, has_several_currencies=len(catalog.currencies) > 1)
-        return replace(answer, reading=reading, rows=rows, chart=_chart(query, answer))
+        return replace(answer, rows=[_tidy(row, statement.money_columns) for row in rows])
+
+
+def _in_all(query: Query, answer: Answer) -> list[str]:
+    row_count = Figure("count", SUBJECTS[query.subject].noun)
+    if row_count in query.figures and len(answer.rows) > 1 and not (query.groups or query.share_of):
+        return [f"That is {counted(sum(row[column_name(row_count)] for row in answer.rows), row_count.of)} in all."]
+    amounts = [measure for measure in query.listed if measure not in (*NOT_MONEY, "unit_price")]
+    if not amounts or query.subject == "documents" or query.overall or answer.is_cut or len(answer.rows) < 2:
+        return []
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for row in (row for row in answer.rows if row[amounts[0]] is not None):
+        sums[row["currency"] or "in no known currency"] += row[amounts[0]]
+    totals = ", ".join(f"{total:,} {currency}" for currency, total in sorted(sums.items()))
+    return [f"The {len(answer.rows):,} rows come to {totals}."] if sums else []
 
 
 def _row_of_zeros(query: Query, columns: tuple[str, ...], catalog: Catalog) -> list[dict[str, Any]]:
@@ -118,13 +142,14 @@ def _row_of_zeros(query: Query, columns: tuple[str, ...], catalog: Catalog) -> l
 
 def _tidy(row: dict[str, Any], money_columns: tuple[str, ...]) -> dict[str, Any]:
     """An SQL column has one number of digits, whereas each currency has its own."""
-    unit = Decimal(1).scaleb(-minor_digits(row.get("currency")))
+    digits = minor_digits(row.get("currency"))
+    unit = Decimal(1).scaleb(-digits)
     tidied = dict(row)
     for name, value in row.items():
         if value is not None and name in money_columns:
             tidied[name] = Decimal(value).quantize(unit, ROUND_HALF_UP)
         elif isinstance(value, Decimal):
-            tidied[name] = Decimal(f"{value.normalize():f}")
+            tidied[name] = plain_number(value, digits if name == "unit_price" else 0)
     return tidied
 
 

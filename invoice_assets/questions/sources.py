@@ -1,76 +1,24 @@
-"""What each subject's rows have, as SQL: measures, dimensions and the conditions of filters."""
+"""A query's measures, dimensions and conditions as SQL, with the joins that they need."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
 
-from sqlglot import exp
-
-from invoice_assets.model.holds import HOLD_CODES, STATUSES
+from invoice_assets.model.holds import HOLD_CODES
 from invoice_assets.model.money import DEFAULT_DIGITS, minor_digits
+from invoice_assets.publishing import figures
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.calendar_spans import span_name
 from invoice_assets.questions.catalog import Catalog
-from invoice_assets.questions.query import Bound, Choice, Filter, Period, Query, Span, Threshold
+from invoice_assets.questions.query import STAGES, Bound, Choice, Filter, Period, Query, Span, Threshold
+from invoice_assets.questions.subjects import DATES, INVOICES, KEY, OF_DOCUMENTS, SUBJECTS, TIMES, is_any, literal
 
-DATES = ("invoice_date", "due_date")
-ORDER_MEASURES = ("ordered", "billed", "remaining", "received_not_invoiced")
-# Only `reconciliation` has rows in these states.
-DOCUMENT_STATES = ("copy", "extraction_error", "not_an_invoice", "rejected")
-MINOR_UNITS = {
-    "invoices": {
-        **{measure: f"{measure}_minor" for measure in ("gross", "tax", "shipping", "discount", "difference")},
-        "net": "subtotal_minor",
-        "gross_less_tax": "(gross_minor - coalesce(tax_minor, 0))",
-        "gross_less_shipping": "(gross_minor - coalesce(shipping_minor, 0))",
-    },
-    "lines": {"net": "net_minor"},
-    "documents": {"gross": "gross_minor"},
-    "orders": {measure: f"{measure}_minor" for measure in ORDER_MEASURES},
-}
-TIMES = {
-    "day": "invoice_date",
-    "week": "CAST(date_trunc('week', invoice_date) AS DATE)",
-    "month": "date_format(invoice_date, 'yyyy-MM')",
-    "quarter": "concat(year(invoice_date), '-Q', quarter(invoice_date))",
-    "year": "CAST(year(invoice_date) AS STRING)",
-    "due_month": "date_format(due_date, 'yyyy-MM')",
-}
-DOCUMENT_DIMENSIONS = TIMES | {"currency": "currency", "status": "status", "hold": "hold", "order": "po_id"}
-DIMENSIONS = {
-    "invoices": DOCUMENT_DIMENSIONS,
-    "documents": DOCUMENT_DIMENSIONS,
-    "lines": DOCUMENT_DIMENSIONS | {"item": "description", "invoice": "concat(document_id, '#', part)"},
-    "orders": {"currency": "currency", "order": "po_id", "item": "description"},
-}
-STATES = {
-    "held": f"status NOT IN ({', '.join(repr(code) for code in STATUSES if code not in HOLD_CODES)})",
-    "cleared": "is_cleared",
-    "credit_note": "document_type = 'credit_note'",
-    "no_order": "po_id IS NULL",
-}
-ORDER_STATES = {"open": "is_closed IS NOT TRUE", "closed": "is_closed"}
-KEY = "USING (document_id, part)"
-LINES = (
-    "JOIN (SELECT document_id, part, line, item_code, description, quantity, unit_price, net_minor "
-    f"FROM invoice_lines) AS lines {KEY}"
-)
 EACH_HOLD = f"JOIN (SELECT DISTINCT document_id, part, hold FROM holds WHERE is_open) AS open_holds {KEY}"
-TABLES = {"invoices": "invoices", "lines": "invoices", "documents": "reconciliation", "orders": "po_balances"}
-SUBJECT_NAMES = {
-    "invoices": "whole invoices",
-    "lines": "items, whose amounts are net",
-    "documents": "copies and other documents",
-    "orders": "orders",
-}
-
-
-def literal(text: str) -> str:
-    return exp.Literal.string(text).sql("spark")
-
-
-def _is_any(column: str, values: list[str] | tuple[str, ...]) -> str:
-    return f"{column} IN ({', '.join(map(literal, values))})"
+REASONS = f"""LEFT JOIN (SELECT document_id, part,
+    array_join(array_sort(collect_set(concat(rtrim('.', detail), '.'))), ' ') AS reason,
+    array_join(array_sort(collect_set(CASE WHEN is_open THEN remedy END)), ' ') AS remedy
+    FROM holds GROUP BY document_id, part) AS reasons {KEY}"""
+EVENTS = f"JOIN (SELECT document_id, part, arrived_on, batch FROM reconciliation) AS events {KEY}"
 
 
 def within(value: str, bound: Bound) -> str:
@@ -86,22 +34,34 @@ class Source:
         self._query = query
         self._subject = query.subject
         self._catalog = catalog
-        self._joins = [LINES] if query.subject == "lines" else []
+        self._rows = SUBJECTS[query.subject]
+        self._joins: list[str] = []
         if query.subject == "orders" and not catalog.has_orders:
             raise Refusal("This company has no purchase orders.")
 
     def tables(self) -> str:
-        return " ".join((TABLES[self._subject], *dict.fromkeys(self._joins)))
+        return " ".join((self._rows.table, *dict.fromkeys(self._joins)))
 
     def measure(self, name: str) -> str:
         """Money is in major units."""
-        if name in MINOR_UNITS[self._subject]:
+        if name in self._rows.minor_units:
             unit = self._by_digits(lambda digits: f"{Decimal(1).scaleb(-digits):f}", precision=6)
-            return f"{MINOR_UNITS[self._subject][name]} * {unit}"
-        if (self._subject == "lines" and name in ("quantity", "unit_price")) or (
-            self._subject != "orders" and name in DATES
-        ):
-            return name
+            return f"{self._rows.minor_units[name]} * {unit}"
+        if name in self._rows.measures:
+            return self._rows.measures[name]
+        match name if self._subject in OF_DOCUMENTS else None:
+            case "days_overdue":
+                today = f"DATE '{self._catalog.today}'"
+                return f"CASE WHEN due_date < {today} THEN datediff({today}, due_date) END"
+            case "reason" | "remedy":
+                self._joins.append(REASONS)
+                return name
+            case "arrived_on" | "exported_on":
+                self._joins += [] if self._subject == "documents" else [EVENTS]
+                if name == "arrived_on":
+                    return name
+                days = {f"batch = {batch}": f"DATE '{day}'" for batch, day in self._catalog.batch_days.items()}
+                return _case(days, "CAST(NULL AS DATE)")
         raise self._not_known(name)
 
     def rounded(self, money: str) -> str:
@@ -109,31 +69,32 @@ class Source:
 
     def dimension(self, name: str) -> str:
         if name == "supplier":
-            variants = {name: spellings for name, spellings in self._catalog.spellings.items() if len(spellings) > 1}
-            cases = [f"WHEN {_is_any('supplier_name', each)} THEN {literal(name)}" for name, each in variants.items()]
-            return f"CASE {' '.join(cases)} ELSE supplier_name END" if cases else "supplier_name"
-        if name == "period":
-            periods = [each for each in self._query.filters if isinstance(each, Period) and len(each.spans) > 1]
-            if periods:
-                cases = [
-                    f"WHEN {_during(periods[0].field, span)} THEN '{span_name(span)}'" for span in periods[0].spans
-                ]
-                return f"CASE {' '.join(cases)} END"
-        if name not in DIMENSIONS[self._subject]:
+            variants = ((name, each) for name, each in self._catalog.spellings.items() if len(each) > 1)
+            return _case({is_any("supplier_name", each): literal(name) for name, each in variants}, "supplier_name")
+        for chosen in self._query.filters:  # the sides of a comparison
+            if name == "period" and isinstance(chosen, Period) and len(chosen.spans) > 1:
+                return _case(
+                    {_during(self.measure(chosen.field), span): literal(span_name(span)) for span in chosen.spans}
+                )
+            if (
+                name == "state"
+                and isinstance(chosen, Choice)
+                and len(chosen.values) > 1
+                and {*chosen.values} <= {*STAGES}
+            ):
+                return _case({self._state(state): literal(state) for state in chosen.values})
+        if name != "currency" and name not in self._rows.dimensions:
             raise self._not_known(name)
-        if name == "hold":
-            self._joins.append(EACH_HOLD)
-        if name == "due_month":
-            self._check_due_dates()
-        return DIMENSIONS[self._subject][name]
+        self._joins += [EACH_HOLD] if name == "hold" else []
+        return self._rows.dimensions.get(name, name).format(self.measure(self._query.calendar) if name in TIMES else "")
 
     def condition(self, chosen: Filter) -> str:
         match chosen:
             case Period():
                 if not chosen.spans or Span(None, None) in chosen.spans:
                     raise Refusal("A period needs a first or a last day.")
-                if chosen.field == "due_date":
-                    self._check_due_dates()
+                if chosen.field == "due_date" and not self._catalog.days["due_date"]:
+                    raise Refusal("No invoice here states a due date.")
                 choices = [_during(self.measure(chosen.field), span) for span in chosen.spans]
             case Threshold():
                 choices = [within(f"coalesce({self._bounded(chosen.measure)}, 0)", chosen.bound)]
@@ -148,7 +109,7 @@ class Source:
 
     def _bounded(self, measure: str) -> str:
         """Lines can be chosen by a figure of their invoice."""
-        if self._subject == "lines" and measure in MINOR_UNITS["invoices"] and measure != "net":
+        if self._subject == "lines" and measure in INVOICES.minor_units and measure != "net":
             return Source(Query(), self._catalog).measure(measure)
         if measure in DATES:
             raise self._not_known(f"an amount of {measure}")
@@ -158,43 +119,48 @@ class Source:
         match choice.field, self._subject:
             case "supplier", _:
                 spellings = [spelling for name in choice.values for spelling in self._catalog.spellings[name]]
-                return _is_any("supplier_name", spellings)
+                return is_any("supplier_name", spellings)
             case "currency", _:
                 if absent := sorted({*choice.values} - {*self._catalog.currencies}):
                     raise Refusal(f"Nothing here is in {absent[0]}, and currencies are never converted.")
-                return _is_any("currency", choice.values)
+                return is_any("currency", choice.values)
             case "order", "orders":
-                return _is_any("po_id", choice.values)
-            case "order", _:
+                return is_any("po_id", choice.values)
+            case "order", "invoices" | "lines" | "documents" | "register":
                 orders = "split(po_id, ' *, *')"
                 return f"({' OR '.join(f'array_contains({orders}, {literal(order)})' for order in choice.values)})"
             case "item", "lines" | "orders":
                 return self._is_item(choice.values)
-            case "item", _:
+            case "item", "invoices" | "documents":
                 return self._has_row("invoice_lines", self._is_item(choice.values))
-            case "invoice", "invoices" | "lines" | "documents":
-                return _is_any("invoice_id", choice.values)
+            case ("invoice" | "document", "invoices" | "lines" | "documents") | ("invoice", "register"):
+                return is_any(f"{choice.field}_id", choice.values)
         raise self._not_known(choice.field)
 
     def _is_item(self, values: tuple[str, ...]) -> str:
         descriptions = set(self._catalog.items.names)
         named = [value for value in values if value in descriptions]
         coded = [value for value in values if value not in descriptions]
-        tests = [_is_any(column, each) for column, each in (("description", named), ("item_code", coded)) if each]
+        tests = [is_any(column, each) for column, each in (("description", named), ("item_code", coded)) if each]
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
     def _state(self, state: str) -> str:
-        if self._subject == "orders":
-            if state in ORDER_STATES:
-                return ORDER_STATES[state]
-        elif state == "copy":
-            return "duplicate_of IS NOT NULL" if self._subject == "documents" else "false"
-        elif state in HOLD_CODES:
-            # A released invoice still does not add up, but it no longer waits for anything.
-            is_waiting = state in ("needs_review", "awaiting_receipt")
-            return self._has_row("holds", f"hold = '{state}'" + (" AND is_open" if is_waiting else ""))
-        elif state in STATES or state in STATUSES:
-            return STATES.get(state, f"status = '{state}'")
+        if state in self._rows.states:
+            return self._rows.states[state]
+        match state if self._subject in OF_DOCUMENTS else None:
+            case "owed":
+                return f"({is_any('status', figures.OWED_STATUSES)} AND NOT {self._state('not_owed')})"
+            case "not_owed":
+                return self._has_row("holds", f"is_open AND {is_any('hold', figures.NOT_OWED_HOLDS)}")
+            case "duplicate":
+                repeats = self._has_row("holds", is_any("hold", figures.REPEAT_HOLDS))
+                return f"(({self._state('copy')} OR {repeats}) AND {is_any('status', figures.CAUGHT_STATUSES)})"
+            case "no_lines":
+                return f"NOT {self._has_row('invoice_lines', 'true')}"
+            case hold if hold in HOLD_CODES:
+                # A released invoice still does not add up, but it no longer waits for anything.
+                is_waiting = state in ("needs_review", "awaiting_receipt")
+                return self._has_row("holds", f"hold = '{state}'" + (" AND is_open" if is_waiting else ""))
         raise self._not_known(f'"{state}"')
 
     def _has_row(self, table: str, condition: str) -> str:
@@ -202,7 +168,7 @@ class Source:
         flag = f"found_{len(self._joins) + 1}"
         rows = f"SELECT DISTINCT document_id, part, true AS {flag} FROM {table} WHERE {condition}"
         self._joins.append(f"LEFT JOIN ({rows}) AS {table}_{len(self._joins) + 1} {KEY}")
-        return f"{flag} IS NOT NULL"
+        return f"({flag} IS NOT NULL)"
 
     def _by_digits(self, expression: Callable[[int], str], precision: int) -> str:
         codes = defaultdict(list)
@@ -213,18 +179,16 @@ class Source:
             return expression(DEFAULT_DIGITS)
         # Sail gives a CASE the type of its first branch, so all must have one type.
         decimal = f"DECIMAL({precision}, {max(DEFAULT_DIGITS, *codes)})"
-        cases = [
-            f"WHEN {_is_any('currency', codes[digits])} THEN CAST({expression(digits)} AS {decimal})"
-            for digits in codes
-        ]
-        return f"CASE {' '.join(cases)} ELSE CAST({expression(DEFAULT_DIGITS)} AS {decimal}) END"
-
-    def _check_due_dates(self) -> None:
-        if not self._catalog.days["due_date"]:
-            raise Refusal("No invoice here states a due date.")
+        cases = {is_any("currency", codes[digits]): f"CAST({expression(digits)} AS {decimal})" for digits in codes}
+        return _case(cases, f"CAST({expression(DEFAULT_DIGITS)} AS {decimal})")
 
     def _not_known(self, what: str) -> Refusal:
-        return Refusal(f"{what.replace('_', ' ').capitalize()} is not known for {SUBJECT_NAMES[self._subject]}.")
+        return Refusal(f"{what.replace('_', ' ').capitalize()} is not known for {self._rows.name}.")
+
+
+def _case(values: dict[str, str], otherwise: str = "CAST(NULL AS STRING)") -> str:
+    cases = " ".join(f"WHEN {condition} THEN {value}" for condition, value in values.items())
+    return f"CASE {cases} ELSE {otherwise} END" if values else otherwise
 
 
 def _during(field: str, span: Span) -> str:

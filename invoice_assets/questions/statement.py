@@ -6,16 +6,16 @@ import sqlglot
 
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
-from invoice_assets.questions.query import Figure, Query, Ranking
-from invoice_assets.questions.sources import DATES, TIMES, Source, within
+from invoice_assets.questions.query import OWED, Figure, Period, Query, Ranking
+from invoice_assets.questions.sources import Source, within
+from invoice_assets.questions.subjects import DATES, OF_DOCUMENTS, SUBJECTS, TIMES
 
-ROW_DIMENSIONS = {"invoices": "invoice", "lines": "line", "documents": "document", "orders": "line"}
-LISTED_COLUMNS = {
-    "invoices": ("invoice_id", "invoice_date", "status"),
-    "documents": ("invoice_id", "invoice_date", "status", "duplicate_of"),
-    "lines": ("invoice_id", "invoice_date", "description"),
-    "orders": ("po_id", "po_line", "description"),
+DETAIL_COLUMNS = {
+    "order": ("po_id",),
+    "quantities": ("unit_price", "ordered_quantity", "received_quantity", "billed_quantity", "is_closed"),
 }
+OFTEN_NOTHING = ("total_tax", "total_shipping", "total_discount", "total_received_not_invoiced")
+NOT_MONEY = ("quantity", "received_quantity", "days_overdue", *DATES)
 COLUMN_NAMES = {"order": "po_id"}
 
 
@@ -26,7 +26,7 @@ class Statement:
 
 
 def is_money(figure: Figure) -> bool:
-    return figure.aggregate != "count" and figure.of not in ("quantity", *DATES)
+    return figure.aggregate != "count" and figure.of not in NOT_MONEY
 
 
 def column_name(figure: Figure) -> str:
@@ -47,13 +47,13 @@ class _Builder:
         self._query = query
         self._source = source
         self._figures = query.figures or tuple(Figure("sum", measure) for measure in query.listed)
-        if not self._figures:
+        if not self._figures and query.subject != "suppliers":
             raise Refusal("The question does not say what to work out.")
         if (query.figures and query.listed) or (not query.figures and (query.groups or query.having or query.share_of)):
             raise Refusal("A list cannot also be grouped.")
         self._names = [column_name(figure) for figure in query.figures] or list(query.listed)
         self.money_columns = [name for name, figure in zip(self._names, self._figures, strict=True) if is_money(figure)]
-        self._key = self._names[0]
+        self._key = next(iter(self._names), "supplier")
         # Amounts are ranked and added within a currency, never across.
         self._currency = ["currency"] if self._key in self.money_columns else []
         self._columns: dict[str, str] = {}
@@ -87,7 +87,16 @@ class _Builder:
         self._columns = labels | figures | keys
         grouping = f" GROUP BY {', '.join(keys.values())}" if keys else ""
         having = f" HAVING {within(figures[self._key], query.having)}" if query.having else ""
+        having = having or (f" HAVING {figures[self._key]} <> 0" if self._is_often_nothing() else "")
         return self._select() + grouping + having
+
+    def _is_often_nothing(self) -> bool:
+        """Most currencies have no row to give for shipping, or for one supplier's share."""
+        query = self._query
+        is_charge = len(query.figures) == 1 and self._key in OFTEN_NOTHING
+        is_top = query.ranking and query.ranking.last and query.ranking.is_descending
+        is_suppliers_share = getattr(query.share_of, "field", "") == "supplier" and self._currency
+        return bool(is_suppliers_share or (is_charge and not query.share_of and (is_top or not query.groups)))
 
     def _aggregated(self, figure: Figure, only_if: str | None = None) -> str:
         if figure.aggregate == "count":
@@ -107,7 +116,7 @@ class _Builder:
         return f"round({result}, 2)" if figure.aggregate in special else result
 
     def _count(self, dimension: str, only_if: str | None) -> str:
-        if dimension == ROW_DIMENSIONS[self._query.subject]:
+        if dimension == SUBJECTS[self._query.subject].noun:
             return f"count_if({only_if})" if only_if else "count(*)"
         value = self._source.dimension(dimension)
         return f"count(DISTINCT CASE WHEN {only_if} THEN {value} END)" if only_if else f"count(DISTINCT {value})"
@@ -118,23 +127,25 @@ class _Builder:
         self._columns = {
             COLUMN_NAMES.get(group, group): self._source.dimension(group) for group in (*within_groups, "supplier")
         }
-        self._columns |= {name: name for name in LISTED_COLUMNS[query.subject]}
-        if any(getattr(chosen, "field", None) == "due_date" for chosen in query.filters):
-            self._columns["due_date"] = "due_date"
-        amounts = [measure for measure in query.listed if measure not in DATES] or [
-            "net" if query.subject == "lines" else "gross"
-        ]
-        self.money_columns = [measure for measure in amounts if measure not in ("quantity", "unit_price")]
-        self._columns |= {measure: self._source.measure(measure) for measure in (*query.listed, *amounts)}
-        self._columns |= {"currency": "currency"} | (
-            {} if query.subject == "orders" else {"document_id": "document_id"}
+        self._columns |= {name: name for name in SUBJECTS[query.subject].listed}
+        dates = [chosen.field for chosen in query.filters if isinstance(chosen, Period)]
+        amounts = (
+            [] if {*query.listed} - {*NOT_MONEY} else {"lines": ["net"], "suppliers": []}.get(query.subject, ["gross"])
         )
+        self.money_columns = [name for name in (*query.listed, *amounts) if name not in (*NOT_MONEY, "unit_price")]
+        self._columns |= {name: self._source.measure(name) for name in (*dates, *query.listed, *amounts)}
+        self._columns["currency"] = "currency"
+        for detail in query.details:
+            columns = DETAIL_COLUMNS.get(detail)
+            self._columns |= {name: name for name in columns} if columns else {detail: self._source.measure(detail)}
+        if query.subject in OF_DOCUMENTS:
+            self._columns["document_id"] = "document_id"
         return self._select()
 
     def _select(self) -> str:
         query = self._query
         conditions = [self._source.condition(chosen) for chosen in query.filters]
-        if query.ranking and query.ranking.last and query.figures:
+        if query.having or (query.ranking and query.ranking.last):
             conditions += [
                 f"{self._source.dimension(group)} IS NOT NULL" for group in query.groups if group in (*TIMES, "order")
             ]
@@ -181,10 +192,12 @@ class _Builder:
                 *self._currency,
                 *outer,
                 by_figure,
-                *(labels or ["invoice_id"] * (not query.figures and query.subject != "orders")),
+                *(labels or ["invoice_id"] * ("invoice_id" in self._columns)),
             ]
         elif not query.figures:
-            keys = ["po_id", "po_line"] if query.subject == "orders" else ["invoice_date", "invoice_id", "document_id"]
+            first = ["due_date"] if OWED in query.filters and "due_date" in self._columns else []
+            order = (*first, "invoice_date", "invoice_id", "po_id", "po_line", "document_id", "supplier")
+            keys = [name for name in order if name in self._columns]
         else:
             is_by_label = len(labels) != 1 or labels[0] in (*TIMES, "period")
             keys = [*(["currency"] if self.money_columns else []), *([] if is_by_label else [by_figure]), *labels]
@@ -194,11 +207,11 @@ class _Builder:
 def leaves_out_credits(query: Query) -> bool:
     """Being negative, a credit note would always be the smallest invoice."""
     is_lowest_row = (
-        not query.figures and query.ranking and not query.ranking.is_descending and query.listed[0] not in DATES
+        not query.figures and query.ranking and not query.ranking.is_descending and {*query.listed[:1]} - {*NOT_MONEY}
     )
     is_lowest = is_lowest_row or [figure.aggregate for figure in query.figures] == ["min"]
     asks_for_credits = any("credit_note" in getattr(chosen, "values", ()) for chosen in query.filters)
-    return bool(is_lowest) and not asks_for_credits and query.subject != "orders"
+    return bool(is_lowest) and not asks_for_credits and query.subject in OF_DOCUMENTS
 
 
 def _partition(columns: list[str]) -> str:

@@ -18,6 +18,7 @@ WORD = re.compile(
     """,
     re.VERBOSE,
 )
+NEGATION = re.compile(r"(do|does|did|is|are|was|were|has|have|had|ca|could|wo)nt|cannot")
 # Below this length, one wrong letter is too often another word: lease and least, taxis and taxes.
 LONG_WORD = 7
 
@@ -37,7 +38,8 @@ def split_words(text: str) -> list[Word]:
 def _fold(word: str) -> str:
     if word[0] in "'’":
         return "'" + word[1:].lower()
-    return plain(word).replace("'", "").replace("’", "")
+    folded = plain(word).replace("'", "").replace("’", "")
+    return "not" if NEGATION.fullmatch(folded) else folded
 
 
 def singular(word: str) -> str:
@@ -53,7 +55,7 @@ def is_slip(typed: str, meant: str) -> bool:
         return False
     edits = OSA.distance(typed, meant)
     if edits != 1:
-        return edits == 2 and len(typed) >= LONG_WORD and set(typed) == set(meant)
+        return edits == 2 and LONG_WORD <= len(typed) <= len(meant) + 1 and set(typed) == set(meant)
     is_swap_or_repeat = len(typed) >= max(len(meant), 3) and set(typed) == set(meant)
     is_omission = len(typed) < len(meant) and len(meant) >= 5
     return is_swap_or_repeat or is_omission or len(meant) >= LONG_WORD
@@ -64,5 +66,6 @@ def is_name_slip(typed: str, meant: str) -> bool:
     if typed[0] != meant[0] or not (typed.isalpha() and meant.isalpha()):
         return False
     is_long = len(meant) > LONG_WORD + 1 or (len(meant) >= LONG_WORD and typed[:4] == meant[:4])
+    is_long = is_long and len(typed) <= len(meant) + 1  # packaging is not packing
     allowed = 2 if is_long else 1 if max(len(typed), len(meant)) >= 5 else 0
     return OSA.distance(typed, meant) <= allowed or is_slip(typed, meant)

@@ -15,11 +15,11 @@ from invoice_assets.review.desk import desk
 ROWS_SHOWN = 500
 BARS_SHOWN = 24
 EXAMPLES = (
+    "What is held and why?",
+    "What is due soon?",
+    "How much do we owe each supplier?",
     "Top 5 suppliers by spend",
     "Total spend by month",
-    "Which invoices are overdue?",
-    "How many invoices are held?",
-    "What is the average shipping cost?",
 )
 
 views = Blueprint("questions", __name__, url_prefix="/ask")
@@ -32,7 +32,7 @@ def _template_names() -> dict[str, Any]:
 
 @views.get("")
 def show() -> str:
-    return render_template("ask.html", examples=EXAMPLES)
+    return render_template("ask.html", examples=EXAMPLES, is_free=desk().company.settings().questions.model is None)
 
 
 @views.post("")

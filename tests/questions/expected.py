@@ -130,6 +130,8 @@ def _invoice(row):
 INVOICES = Rows(map(_invoice, TABLES["invoices"]))
 _BY_DOCUMENT = {row["document_id"]: row for row in INVOICES}
 LINES = Rows(_BY_DOCUMENT[row["document_id"]] | _in_major_units(row) for row in TABLES["invoice_lines"])
+OWED = INVOICES.where(lambda row: row["status"] != "exported" and not {"already_paid", "wrong_buyer"} & {*row["holds"]})
+OVERDUE = OWED.due(last="2026-07-14")
 ORDERS = Rows(map(_in_major_units, TABLES["po_balances"]))
 DOCUMENTS = Rows(TABLES["reconciliation"])
 COPIES = DOCUMENTS.where(lambda row: row.get("duplicate_of"))

@@ -11,6 +11,7 @@ from invoice_assets.model.published_tables import QUERYABLE_TABLES
 from invoice_assets.publishing.generations import publish
 
 TODAY = date(2026, 7, 15)
+FIRST_RUN = date(2025, 3, 1)
 DIGITS = {"USD": 2, "EUR": 2, "JPY": 0}
 SUPPLIERS = {
     "Alder Fasteners Ltd": "USD",
@@ -46,7 +47,7 @@ def draw_ledger(count=240, suppliers=SUPPLIERS, items=ITEMS):
         supplier = {"supplier_id": f"S{names.index(name) + 1:03}", "supplier_name": name, "currency": suppliers[name]}
         _add_invoice(tables, rng, number, supplier, items)
     for number, name in enumerate(names):
-        tables["suppliers"].append({"supplier_id": f"S{number + 1:03}", "name": name})
+        tables["suppliers"].append({"supplier_id": f"S{number + 1:03}", "name": name, "po_required": number > 1})
         tables["po_balances"] += [_order_line(rng, number, line, name, suppliers[name], items) for line in (1, 2)]
     for number, status in enumerate(("extraction_error", "extraction_error", "not_an_invoice", "rejected")):
         document = {"document_id": f"other-{number}.pdf", "part": 1}
@@ -74,6 +75,7 @@ def _add_invoice(tables, rng, number, supplier, items):
         for line, item in enumerate(rng.sample(items, rng.randint(1, 4)), 1)
     ]
     holds = rng.sample(HOLDS, rng.randint(1, 2)) if rng.random() < 0.25 else []
+    holds += {7: ["already_paid"], 11: ["wrong_buyer"]}.get(number % 60, [])
     if has_copy := number % 50 == 3:
         holds.insert(0, "duplicate_invoice")
     day = date(2025, 1, 1) + timedelta(rng.randrange(560))
@@ -86,13 +88,18 @@ def _add_invoice(tables, rng, number, supplier, items):
         "due_date": day + timedelta(rng.choice((14, 30, 60))),
         "po_id": None if "missing_po" in holds else f"PO-{int(supplier['supplier_id'][1:]) + 500}",
         "currency_digits": DIGITS[supplier["currency"]],
+        "arrived_on": min(max(day + timedelta(3), FIRST_RUN), TODAY),
+        "payable_minor": invoice["gross_minor"] - 500 * (number % 10 == 0),
+        "is_touched": status == "released",
         "status": status,
         "is_cleared": status in ("match", "released"),
     }
     tables["invoices"].append(invoice)
     tables["reconciliation"].append(invoice)
     tables["invoice_lines"] += lines
-    tables["holds"] += [key | {"hold": hold, "is_open": True, "detail": f"About {hold}."} for hold in holds]
+    tables["holds"] += [
+        key | {"hold": hold, "is_open": True, "detail": f"About {hold}.", "remedy": f"Mend {hold}."} for hold in holds
+    ]
     if has_copy:
         copy = {"document_id": f"copy-{number}.pdf", "part": 1, "duplicate_of": key["document_id"]}
         tables["reconciliation"].append(invoice | copy)

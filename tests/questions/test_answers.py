@@ -4,12 +4,16 @@ from decimal import Decimal
 
 import pytest
 
+from invoice_assets.publishing.export import export_cleared
 from invoice_assets.questions.answer import Chart
+from invoice_assets.questions.service import QuestionService
 from tests.questions.ledger import publish_tables
+from tests.review import literal_reports
 
 
 def publish_invoices(company, *changes, **tables):
     usual = {"part": 1, "supplier_name": "Acme Ltd", "currency": "USD", "invoice_date": date(2026, 3, 1)}
+    usual |= {"status": "match"}
     rows = [usual | {"document_id": f"{number}.pdf"} | change for number, change in enumerate(changes)]
     publish_tables(company, {"invoices": rows, "reconciliation": rows} | tables)
 
@@ -69,6 +73,54 @@ def test_what_the_company_does_not_record_is_refused_rather_than_zero(company, s
     assert "due date" in service.ask("how much is overdue").refused
     assert "no purchase orders" in service.ask("what is left on our orders").refused
     assert "never converted" in service.ask("total in euros").refused
+
+
+def test_an_answer_says_what_it_leaves_out(company, service):
+    bill = {"supplier_id": "S1", "supplier_name": "Acme Ltd", "currency": "USD", "invoice_date": date(2026, 3, 1)}
+    publish_invoices(
+        company,
+        bill | {"invoice_id": "A-1", "gross_minor": 100, "subtotal_minor": 80, "due_date": date(2026, 4, 1)},
+        {"gross_minor": 2000, "status": "exported"},
+        {"gross_minor": 300, "status": "wrong_buyer"},
+        {"gross_minor": 400},
+        holds=[{"document_id": "2.pdf", "part": 1, "hold": "wrong_buyer", "is_open": True}],
+        posted_invoices=[bill | {"invoice_id": name, "gross_amount": Decimal(7)} for name in ("a1", "A-0")],
+    )
+    owed = service.ask("How much do we owe Acme?")
+    assert texts(owed) == [("5.00", "USD")]
+    assert owed.reading.endswith(
+        "Left out: 1 invoice exported, which the ERP may have paid (20.00 USD); 1 invoice held as already paid or "
+        "as someone else's (3.00 USD); 1 invoice only in the ERP's register (7.00 USD)."
+    )
+    assert "3 invoices with no subtotal stated" in service.ask("Net spend with Acme").reading
+    assert "no due date (4.00 USD); 1 invoice already overdue (1.00 USD)" in service.ask("What's due soon?").reading
+    assert "Left out" not in service.ask("Spend in 2025").reading
+    assert service.ask("Do we have invoice A-0?").rows[0]["gross"] == 7
+
+
+def test_a_hold_is_told_in_its_own_words(company, service):
+    hold = {"document_id": "0.pdf", "part": 1, "hold": "price_mismatch", "is_open": True, "remedy": "Ask the buyer."}
+    holds = [hold | {"detail": f"Line {line} is dearer"} for line in (2, 1)]
+    publish_invoices(company, {"invoice_id": "HF-21588", "gross_minor": 1, "status": "price_mismatch"}, holds=holds)
+    (row,) = service.ask("Why is hf21588 held?").rows
+    assert (row["reason"], row["remedy"]) == ("Line 1 is dearer. Line 2 is dearer.", "Ask the buyer.")
+    assert service.ask("What is held?").rows[0]["reason"] == row["reason"]
+
+
+def test_exports_go_by_the_day_of_their_batch(company):
+    literal_reports.publish_invoices(company, [literal_reports.invoice("a")])
+    export_cleared(company, "ap")
+    literal_reports.publish_invoices(company, [literal_reports.invoice("a", "exported", batch=1)])
+    with QuestionService(company) as service:
+        counts = [texts(service.ask(f"How many were exported {when}?")) for when in ("today", "in March 2026")]
+    assert counts == [[("1",)], [("0",)]]
+
+
+def test_a_word_is_not_taken_for_an_item_that_looks_like_it(company, service):
+    line = {"document_id": "0.pdf", "part": 1, "description": "Packing tape", "net_minor": 100}
+    publish_invoices(company, {"gross_minor": 100}, invoice_lines=[line])
+    assert service.ask("Spend on packaging").refused
+    assert texts(service.ask("Spend on pakcing tape")) == [("1.00", "USD")]
 
 
 def test_a_month_without_a_year_needs_data_for_only_one(questions):

@@ -141,6 +141,9 @@ def test_a_question_gives_a_table_a_chart_editable_sql_and_a_download(page):
     page.keyboard.press("Enter")
     expect(page.locator(".answer tbody tr")).to_have_count(3)
     expect(page.locator(".answer .bars .label").first).to_have_text("Falkenried Sensortechnik GmbH")
+    page.reload()
+    expect(page.get_by_label("Question")).to_have_value("Top 3 suppliers by spend in EUR")
+    expect(page.locator(".answer tbody tr")).to_have_count(3)
 
     page.get_by_label("SQL").fill(f"SELECT '<b>bold</b>' AS name, '{FORMULA}' AS formula")
     page.keyboard.press("Control+Enter")

@@ -3,24 +3,24 @@
 from typing import Any
 
 from invoice_assets.questions.answer import Refusal
+from invoice_assets.questions.english.draft import Draft
 from invoice_assets.questions.english.terms import Term, Terms, unplaced
 from invoice_assets.questions.english.thresholds import ROWS
-from invoice_assets.questions.query import Figure, Measure, Subject
+from invoice_assets.questions.query import Figure
+from invoice_assets.questions.subjects import SUBJECTS
 
 FIGURE_WORDS = f"count|aggregate|measure|money|due|{ROWS}"
-ROW_NAMES = {"invoices": "invoice", "lines": "line", "documents": "document", "orders": "order"}
-AMOUNTS: dict[Subject, Measure] = {"invoices": "gross", "lines": "net", "documents": "gross", "orders": "ordered"}
-ORDER_AMOUNTS = {"owed": "remaining", "billed": "billed", "spend": "billed", "paid": "billed"}
 
 
-def read_figures(terms: Terms, subject: Subject, defaults: list[str], is_implied: bool) -> tuple[Figure, ...]:
+def read_figures(draft: Draft, defaults: list[str], is_implied: bool) -> tuple[Figure, ...]:
     """Takes the words for them. `defaults` are the aggregates where the question names no figure at all."""
+    terms, subject = draft.terms, draft.subject
     clauses = _clauses(terms)
     if not clauses:
         if not is_implied and not terms.has("share") and subject in ("invoices", "documents"):
             raise Refusal("The question does not say what to work out, such as a total, an average or a count.")
         terms.take(ROWS)
-        return tuple(_figure(aggregate, None, subject, []) for aggregate in defaults)
+        return tuple(_figure(aggregate, None, draft, []) for aggregate in defaults)
     figures: list[Figure] = []
     aggregate = None
     shared = _measure(clauses[-1])
@@ -29,7 +29,7 @@ def read_figures(terms: Terms, subject: Subject, defaults: list[str], is_implied
         aggregate = _aggregate(clause) or (None if is_amount_alone or aggregate == "count" else aggregate)
         has_own = any(word.fits("money|dimension") for word in clause)
         measure = _measure(clause) or (None if has_own else shared)
-        figures += _figures(aggregate, measure, subject, clause, defaults[0])
+        figures += _figures(aggregate, measure, draft, clause, defaults[0])
     terms.take(f"{FIGURE_WORDS}|and")
     return tuple(dict.fromkeys(figures))
 
@@ -75,30 +75,33 @@ def _measure(clause: list[Term]) -> str | None:
 
 
 def _figures(
-    aggregate: str | None, measure: str | None, subject: Subject, clause: list[Term], default: str
+    aggregate: str | None, measure: str | None, draft: Draft, clause: list[Term], default: str
 ) -> list[Figure]:
     if aggregate == "count":
-        if others := [word for word in clause if word.fits("measure|money|due") and not word.fits("money:billed")]:
+        if others := [
+            word for word in clause if word.fits("measure|money") and not word.fits("money:billed|money:owed")
+        ]:
             raise unplaced(*others)
-    elif measure == "unit_price" and aggregate in (None, "sum"):
+    elif measure in ("unit_price", "days_overdue") and aggregate in (None, "sum"):
         aggregate = default if default in ("min", "max") else "average"
-    elif measure == "gross_less_tax" and subject == "invoices":
+    elif measure == "gross_less_tax" and draft.subject == "invoices":
         # People mean either, and they differ by any shipping that is outside the subtotal.
-        return [_figure(aggregate or "sum", each, subject, clause) for each in ("gross_less_tax", "net")]
-    return [_figure(aggregate or "sum", measure, subject, clause)]
+        return [_figure(aggregate or "sum", each, draft, clause) for each in ("gross_less_tax", "net")]
+    return [_figure(aggregate or "sum", measure, draft, clause)]
 
 
-def _figure(aggregate: Any, measure: Any, subject: Subject, clause: list[Term]) -> Figure:
+def _figure(aggregate: Any, measure: Any, draft: Draft, clause: list[Term]) -> Figure:
+    subject = draft.subject
     if aggregate == "count":
         counted = {word.value for word in clause if word.kind == "count"} - {""}
         if len(counted) > 1:
             raise unplaced(*clause)
         if subject == "lines" and clause and not counted:
             raise Refusal("Say whether to count units, invoices or lines.")
-        noun: Any = min(counted, default="invoice" if subject == "lines" else ROW_NAMES[subject])
+        noun: Any = min(counted, default={"lines": "invoice", "orders": "order"}.get(subject, SUBJECTS[subject].noun))
         return Figure("count", "document" if subject == "documents" and noun == "invoice" else noun)
+    if subject == "orders" and aggregate != "sum" and measure != "unit_price":
+        raise Refusal("The amounts of orders can be added up and ranked, but not averaged.")
     if subject == "lines" and measure == "gross_less_tax":
         measure = "net"
-    if subject == "orders" and not measure:
-        measure = next((ORDER_AMOUNTS[word.value] for word in clause if word.value in ORDER_AMOUNTS), None)
-    return Figure(aggregate, measure or AMOUNTS[subject])
+    return Figure(aggregate, measure or draft.amount)

@@ -1,22 +1,25 @@
 """A question as a typed query. Every term must be used, or the question is refused."""
 
+import re
 from dataclasses import replace
-from datetime import date
 
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.english.draft import Draft
 from invoice_assets.questions.english.filters import field_of, read_filters
+from invoice_assets.questions.english.lookups import look_up
 from invoice_assets.questions.english.periods import UNIT, read_periods
 from invoice_assets.questions.english.phrasing import read_beside_filters
 from invoice_assets.questions.english.ranking import as_aggregate, ranked
 from invoice_assets.questions.english.shapes import unranked
+from invoice_assets.questions.english.tagging import REASONS
 from invoice_assets.questions.english.terms import Term, Terms, unplaced
 from invoice_assets.questions.english.thresholds import read_numbers, read_thresholds
 from invoice_assets.questions.query import Choice, Dimension, Figure, Filter, Period, Query, Ranking, Threshold
 
 # Each has had its effect on the terms around it.
-SPENT = "what|which|end|and:comma|bought|together|distinct|per|containing"
+SPENT = "what|which|end|and:comma|bought|together|distinct|per|now"
+VARIANCES = "state:po_overbilled|state:price_mismatch|state:amount_mismatch|state:total_mismatch"
 COMPARABLE: dict[str | None, Dimension] = {
     "supplier": "supplier",
     "item": "item",
@@ -24,39 +27,47 @@ COMPARABLE: dict[str | None, Dimension] = {
     "order": "order",
     "invoice_date": "period",
     "due_date": "period",
+    "state": "state",
 }
 
 
-def parse(terms: Terms, catalog: Catalog, today: date) -> Query:
+def parse(terms: Terms, catalog: Catalog) -> Query:
+    _refuse_what_is_not_recorded(terms)
+    if query := look_up(terms, catalog):
+        return query
     read_numbers(terms)
-    read_periods(terms, today, catalog.days["invoice_date"])
-    _read_by_what_is_recorded(terms, catalog)
+    read_periods(terms, catalog.today, catalog.days["due_date" if terms.has("due") else "invoice_date"])
     read_thresholds(terms)
-    read_filters(terms, catalog, today)
+    read_filters(terms, catalog)
     read_beside_filters(terms)
     query = _compose(Draft(terms))
     terms.take(SPENT)
-    terms.take("split" if query.groups else "when" if query.listed else "end")
+    terms.take("split" if query.groups else "end" if query.figures else "when|label")
     if left := list(terms):
         raise unplaced(*left)
     return query
 
 
-def _read_by_what_is_recorded(terms: Terms, catalog: Catalog) -> None:
-    """Without orders or due dates, people use those words loosely."""
-    if not catalog.has_orders:
-        terms.rewrite("by:per dimension:order", lambda per, noun: [per, replace(noun, value="invoice")])
-    elif terms.has("money") and not terms.has("item|dimension:item|dimension:invoice|measure"):
-        terms.rewrite("bought:ordered", lambda _: Term("measure", "ordered"))
-    if catalog.days["due_date"]:
-        terms.rewrite("due by dimension:month", lambda due, by, month: [due, by, replace(month, value="due_month")])
+def _refuse_what_is_not_recorded(terms: Terms) -> None:
+    """What an item or a charge cost is known. What has gone to a supplier, or is due from one, is not."""
+    is_cost = terms.has("item|price|measure:tax|measure:shipping|measure:unit_price") and not terms.has("when")
+    is_amount = terms.has("money|aggregate") and not terms.has("dimension:invoice|invoice_id|state:held")
+    for word in terms:
+        if (word.fits("money:paid") and not is_cost) or (word.fits("state:already_paid") and is_amount):
+            names = [name for term in terms.all("supplier") for name in term.value]
+            others = (question.format(name) for name in names for question in ("Spend with {}", "What do we owe {}?"))
+            raise Refusal(f'"{word.text}" cannot be answered. {REASONS["payments"]}', tuple(others))
+        if word.fits(VARIANCES) and is_amount and not terms.has("order_id"):
+            raise Refusal("Differences are not added up. Ask which invoices have them, or for their total.")
+        if word.text.lower() in ("owe", "owes") and not word.lead and terms.before(word).fits("supplier"):
+            raise Refusal(REASONS["receivables"])
+    if re.match(r"(are|is|were|have|has|do|did) (all|every)", terms.text.lower()):
+        raise Refusal("Ask for the exceptions instead, such as which invoices are held.")
 
 
 def _compose(draft: Draft) -> Query:
     _read_comparison(draft)
     head = draft.head()
-    if draft.terms.has("extreme:most") and draft.terms.find("extreme:high number"):
-        draft.terms.take("extreme:most")  # "where do we spend most? Top 3"
     if len(extremes := draft.terms.all("extreme")) == 1:
         query = ranked(draft, head, extremes[0])
     else:
@@ -81,8 +92,6 @@ def _read_comparison(draft: Draft) -> None:
         raise unplaced(*words)
     elif len(terms.all("measure")) > 1:
         terms.rewrite("versus", lambda _: Term("and"))
-    elif terms.has("dimension:supplier"):
-        terms.rewrite("dimension:supplier", lambda noun: [replace(noun, kind="split"), noun])
     elif not draft.groups:
         raise unplaced(*words)
     terms.remove(*words)
@@ -118,6 +127,8 @@ def _with_share(draft: Draft, query: Query) -> Query:
     if not 1 <= len(parts) <= 2 or len(owners) > 1 or query.ranking:
         raise Refusal(f'It is not clear what the "{words[0].text}" is of.')
     part = (owners or parts)[-1].value
+    if field_of((owners or parts)[-1]) == "currency" and query.figures[0].aggregate == "sum":
+        raise Refusal(REASONS["conversion"])
     return replace(query, filters=tuple(other for other in query.filters if other != part), share_of=part)
 
 

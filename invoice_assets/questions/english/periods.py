@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
+from invoice_assets.publishing.figures import DUE_SOON_DAYS
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.calendar_spans import DAY, months_span, read_date, shifted, span_name, unit_span
 from invoice_assets.questions.english.terms import Term, Terms
@@ -67,11 +68,19 @@ def _read_overdue(terms: Terms, today: date) -> None:
         return due_between(*ends[compare.value]) if compare.value in ends else None
 
     terms.rewrite(f"compare number {UNIT} overdue", lambda compare, number, unit, _: late_by(compare, number, unit))
+    terms.rewrite(
+        "compare number measure:days_overdue",
+        lambda compare, number, _: late_by(compare, number, Term("dimension", "day")),
+    )
     terms.rewrite(f"overdue by? compare number {UNIT}", lambda _, __, *rest: late_by(*rest))
-    terms.rewrite(f"number bound {UNIT} overdue", lambda number, bound, unit, _: late_by(bound, number, unit))
-    terms.rewrite(f"number {UNIT} bound overdue", lambda number, unit, bound, _: late_by(bound, number, unit))
-    terms.rewrite("not due", lambda negation, _: due_between(today + DAY, None) if negation.value == "" else None)
-    terms.rewrite("overdue", lambda _: due_between(None, today - DAY))
+    ends = {
+        "overdue": (None, today - DAY),
+        "soon": (today, today + DUE_SOON_DAYS * DAY),
+        "upcoming": (today, None),
+        "matured": (None, today),
+    }
+    for word in terms.all("|".join(ends)):
+        terms.put(word, due_between(*ends[word.kind]))
 
 
 def _read_years(terms: Terms, days: list[date]) -> None:
@@ -87,25 +96,16 @@ def _read_years(terms: Terms, days: list[date]) -> None:
     terms.rewrite(
         "q|half number", lambda part, number: None if number.lead else _nth_part(number, 3 if part.kind == "q" else 6)
     )
-    terms.rewrite("number q", lambda number, _: _nth_part(number, 3))
-    terms.rewrite("undated number", _with_short_year)
     terms.rewrite("date", lambda text: _span(read_date(text.value), read_date(text.value)))
-    terms.rewrite("year number", lambda year, month: _numeric_month(year, month, month))
-    terms.rewrite("number year", lambda month, year: _numeric_month(year, month, year))
+    terms.rewrite("year number", _numeric_month)
 
 
-def _numeric_month(year: Term, month: Term, second: Term) -> Term | None:
-    is_month = second.lead in (("-",), ("/",)) and month.value <= 12
-    return Term("span", months_span(year.value, _whole(month), 1)) if is_month else None
+def _numeric_month(year: Term, month: Term) -> Term | None:
+    return Term("span", months_span(year.value, _whole(month), 1)) if month.lead == ("-",) else None
 
 
 def _nth_part(number: Term, months: int) -> Term | None:
     return _undated((int(number.value) - 1) * months + 1, months) if 1 <= number.value <= 12 / months else None
-
-
-def _with_short_year(part: Term, number: Term) -> Term | None:
-    is_year = not number.lead and number.text.isdigit() and 2000 + number.value in YEARS
-    return Term("span", part.value.of(2000 + _whole(number))) if is_year else None
 
 
 def _first_day(day: Term, link: Term | None, last: Term) -> list[Term] | None:
@@ -132,9 +132,7 @@ def _read_parts_of_years(terms: Terms, days: list[date]) -> None:
             return None
         return [replace(end, kind="undated", value=Undated(1 if end.kind == "ordinal" else 13 - months, months)), year]
 
-    terms.rewrite("dimension:quarter number", lambda _, number: None if number.lead else _nth_part(number, 3))
-    terms.rewrite("ordinal dimension:quarter", lambda number, _: _nth_part(number, 3))
-    terms.rewrite("ordinal half", lambda number, _: _nth_part(number, 6))
+    terms.rewrite("ordinal dimension:quarter|half", lambda nth, part: _nth_part(nth, 6 if part.kind == "half" else 3))
     terms.rewrite("ordinal|relative:last number? dimension:month|dimension:quarter year", ends_of_year)
     terms.rewrite("number|ordinal month", lambda day, month: None if _is_limit(terms, day) else day_of(month, day))
     terms.rewrite("month number|ordinal", day_after)
@@ -178,19 +176,14 @@ def _read_relative(terms: Terms, today: date) -> None:
 
     terms.rewrite(f"relative number? {UNIT}", relative)
     terms.rewrite("relative undated", named)
-    terms.rewrite("relative:this money|aggregate|count|measure|extreme", _without_current)
     terms.rewrite("offset", lambda offset: calendar("day", int(offset.value)))
     terms.rewrite("relative:this? to_date", lambda _, unit: _span(unit_span(today, unit.value).first, today))
     terms.rewrite(f"number {UNIT} ago", lambda number, unit, _: calendar(unit.value, -_whole(number)))
     terms.rewrite(f"older number {UNIT}", lambda _, n, unit: _span(None, shifted(today, -_whole(n), unit.value) - DAY))
+    for weekday in terms.all("weekday") if terms.has("due") else ():
+        terms.put(weekday, calendar("day", (int(weekday.value) - today.isoweekday()) % 7))
     terms.rewrite(f"due number {UNIT}", due_within)
     terms.rewrite(f"side {UNIT}", lambda side, unit: [side, calendar(unit.value, 0)])
-    terms.rewrite("undated dimension:year", lambda part, _: [part, calendar("year", 0)] if _.follows("of") else None)
-
-
-def _without_current(which: Term, figure: Term) -> list[Term] | None:
-    """The current total is the total."""
-    return None if which.text.lower() == "this" else [figure]
 
 
 def _give_years(terms: Terms, today: date, days: list[date]) -> None:
@@ -205,8 +198,8 @@ def _give_years(terms: Terms, today: date, days: list[date]) -> None:
         terms.rewrite("undated", lambda undated: with_year(undated, years[0]))
     terms.rewrite("year", lambda year: Term("span", months_span(year.value, 1, 12)))
     for undated in reversed(terms.all("undated")):
-        year = _borrowed_year(terms, undated) or _only_year(undated, today, days)
-        terms.rewrite("undated", {undated: Term("span", undated.value.of(year))}.get)
+        year = _borrowed_year(terms, undated) or _only_year(undated, today, days, terms.has("due"))
+        terms.put(undated, Term("span", undated.value.of(year)))
 
 
 def _borrowed_year(terms: Terms, undated: Term) -> int | None:
@@ -223,13 +216,13 @@ def _borrowed_year(terms: Terms, undated: Term) -> int | None:
     return None
 
 
-def _only_year(undated: Term, today: date, days: list[date]) -> int:
+def _only_year(undated: Term, today: date, days: list[date], is_due: bool) -> int:
     part = undated.value
     years = sorted({day.year for day in days if part.month <= day.month < part.month + part.months})
     if len(years) > 1:
         choices = " or ".join(span_name(part.of(year)) for year in years)
         raise Refusal(f'"{undated.text}" could be {choices}. Give the year.')
-    return years[0] if years else today.year - (part.month > today.month)
+    return years[0] if years else today.year + (part.month < today.month if is_due else -(part.month > today.month))
 
 
 def _read_ranges(terms: Terms, today: date) -> None:
@@ -252,17 +245,8 @@ def _read_ranges(terms: Terms, today: date) -> None:
 
     terms.rewrite("side span", side)
     terms.rewrite("between span and? span", lambda _, start, __, end: joined(start, end))
-    terms.rewrite("between span and end", lambda _, start, __, end: [_span(start.value.first, today), end])
     terms.rewrite("edge:since? span edge:until? span", lambda _, start, until, end: from_to(start, until, end))
-    terms.rewrite("edge:since? span onward", lambda _, span, __: _span(span.value.first, None))
+    terms.rewrite("edge:since? span onward|now", lambda _, span, __: _span(span.value.first, None))
     terms.rewrite("edge|by span", lambda edge, span: None if edge.fits("by:each|by:per") else beyond(edge, span))
-    terms.rewrite("compare:> span", lambda over, span: span if over.text.lower() == "over" else None)
-    terms.rewrite("span", lambda span: _from_then_to_now(terms, span))
-
-
-def _from_then_to_now(terms: Terms, span: Term) -> Term | None:
-    """The words "to date" and "until now" are otherwise filler."""
-    following = terms.after(span).lead
-    is_until_now = following[:1] in (("to",), ("till",), ("until",), ("up",)) and {"date", "now"} & set(following)
-    is_from_on = following == ("on",) and terms.after(span).kind == "end"
-    return _span(span.value.first, None) if span.follows("from") and (is_until_now or is_from_on) else None
+    if (last := terms.all("end")[0]).lead == ("on",) and terms.before(last).fits("span"):
+        raise Refusal('Say "onwards" or "since" for a period with no end.')

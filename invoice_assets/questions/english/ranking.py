@@ -23,7 +23,7 @@ def ranked(draft: Draft, head: Term | None, extreme: Term) -> Query:
     rows = _ranked_rows(draft, head, extreme)
     places = _take_places(terms, extreme, rows or head)
     ranking = _ranking(terms, extreme, rows or head, places)
-    if rows or extreme.fits(BY_DATE):
+    if rows or extreme.fits(BY_DATE) or (not head and terms.has("measure:days_overdue")):
         query = _rank_rows(draft, head, extreme, ranking)
     elif head or (draft.groups and (places or _is_of_totals(terms))):
         query = _rank_groups(draft, head, extreme, ranking)
@@ -86,7 +86,8 @@ def _ranking(terms: Terms, extreme: Term, noun: Term | None, places: int | None)
     if not places and (nth := terms.before(extreme)).kind == "ordinal" and nth.value >= 1:
         terms.remove(nth)
         return Ranking(is_descending, int(nth.value), int(nth.value))
-    return Ranking(is_descending, last=places or (DEFAULT_PLACES if noun and noun.is_plural else 1))
+    is_several = noun and noun.is_plural and not extreme.follows("is", "was", "has")
+    return Ranking(is_descending, last=places or (DEFAULT_PLACES if is_several else 1))
 
 
 def _is_of_totals(terms: Terms) -> bool:
@@ -96,14 +97,21 @@ def _is_of_totals(terms: Terms) -> bool:
 
 def _rank_rows(draft: Draft, head: Term | None, extreme: Term, ranking: Ranking) -> Query:
     terms = draft.terms
+    if (
+        terms.are_all("what|extreme|dimension:invoice|end")
+        and terms.has("what")
+        and (extreme.follows("on", "in") or terms.all("end")[0].lead == ("for",))
+    ):
+        raise Refusal("Ask for the invoice first, and then by its number for what was on it.")
     # "The total of the 5 largest invoices".
     outer = terms.earlier(extreme, "aggregate:sum|aggregate:average") if ranking.last != ranking.first else []
+    is_by_due_date = any(word.position > extreme.position for word in terms.all("measure:due_date"))
     terms.remove(extreme, *outer[:1])
     if head and head.value in ("supplier", "month", "day"):
         terms.remove(head)  # a list shows these anyway
     if not extreme.fits(BY_DATE):
         query = listing(draft)
-    elif terms.has("measure:due_date") or "due_date" in draft.fields:
+    elif is_by_due_date or "due_date" in draft.fields:
         query = listing(draft, "due_date")
     else:
         query = listing(draft, "invoice_date")
@@ -115,12 +123,14 @@ def _rank_groups(draft: Draft, head: Term | None, extreme: Term, ranking: Rankin
     terms = draft.terms
     terms.remove(extreme)
     default = "sum"
+    if head and len(draft.chosen(head.value)) == 1 and head.value == "supplier":
+        raise Refusal(f'Ask for the "{extreme.text}" {head.value} without naming one.')
     if head:
         ranking = replace(ranking, within=tuple(draft.groups))
         terms.take(f"dimension:{head.value}")
         draft.groups.append(head.value)
         default = "count" if head.value in ("hold", "status") else default
-    if terms.has("measure:unit_price"):
+    if terms.has("measure:unit_price|measure:days_overdue"):
         default = "max" if ranking.is_descending else "min"
-    figures = read_figures(terms, draft.subject, [default], is_implied=True)
+    figures = read_figures(draft, [default], is_implied=True)
     return replace(draft.start(), figures=figures, groups=tuple(draft.groups), ranking=ranking)

@@ -15,8 +15,10 @@ MAX_CHARACTERS = 500
 MAX_ITEMS = 500
 MAX_SUGGESTIONS = 4
 REASONS = {
-    "payments": "Payments are not recorded here. Ask what is cleared, exported, held or overdue.",
-    "approval": "People and approvals are not known to questions. Ask what is cleared, released or exported.",
+    "payments": "Payments are not recorded here. Ask what was invoiced, or what is owed, cleared or exported.",
+    "fees": "Fees are not recorded apart from other charges. Ask about shipping, or name an item.",
+    "people": "Who did what is on the review page under Decisions, and in the table `decisions` for SQL.",
+    "commands": "Questions change nothing. Use the review page, `decide` or `export`.",
     "fiscal": "Only calendar periods are known. Give the first and last months.",
     "future": "Only invoices that have arrived are known: there are no budgets or forecasts.",
     "conversion": "Currencies are never converted. Each has its own row.",
@@ -29,7 +31,7 @@ NOT_IDENTIFIER = re.compile(r"([qh]\d|\d[qh]|[\d.]+(k|m|st|nd|rd|th)|top-?\d+)([
 NUMBER = re.compile(r"\d{1,15}(\.\d{1,6})?|\d{1,3}(,\d{3}){1,4}(\.\d{1,6})?")
 # Thousands in much of Europe, and a fraction elsewhere.
 AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-SMALL_WORDS = re.compile(r"\w{1,3}|everything|anything|them|these|those|that|from|during|with|overall|please")
+NUMERIC = ("number", "ordinal", "month", "weekday", "scale", "offset")
 LABELS = ("dimension:invoice", "dimension:order", "label")
 Tag = tuple[int, list[tuple[str, object]]]
 """How many words are taken, and the kind and value of each term that they make."""
@@ -60,40 +62,30 @@ class Tagger:
                     self._terms.append(Term(kind, value, self._text(at, length), tuple(lead), at))
                     lead = []
             at += length
-        return Terms([*self._terms, Term("end", lead=tuple(lead), position=at)])
+        return Terms([*self._terms, Term("end", lead=tuple(lead), position=at)], self._question)
 
     def _respelt(self, word: str) -> str:
         return word if vocabulary().knows(word) or not word.isalpha() else vocabulary().respell(word) or word
 
     def _tag(self, at: int, lead: list[str]) -> Tag:
-        length = vocabulary().longest_phrase(self._words[at:])
+        length, meaning = vocabulary().longest_phrase(self._words[at:])
         is_as_typed = self._words[at : at + length] == self._typed[at : at + length]
         if identifier := self._identifier(at):
             return identifier
         name = self._name(at, lead, must_be_exact=length > 0 and not vocabulary().knows(self._typed[at]))
         if name and (name[0] >= length or not is_as_typed):
             return name
-        if length == 1 and self._is_thing_bought(at, lead):
-            raise self._unknown(at)
-        return self._phrase(at, length) if length else self._literal(at)
+        return self._phrase(at, length, meaning) if meaning else self._literal(at)
 
-    def _is_thing_bought(self, at: int, lead: list[str]) -> bool:
-        """A word that is filler elsewhere is not in "what did we spend on windows"."""
-        if not (self._terms and self._terms[-1].fits("money") and lead in (["on"], ["on", "the"], ["on", "our"])):
-            return False
-        word = self._words[at]
-        return not SMALL_WORDS.fullmatch(word) and vocabulary().meaning(word) in ("filler", "split")
-
-    def _phrase(self, at: int, length: int) -> Tag:
+    def _phrase(self, at: int, length: int, phrase_meaning: str) -> Tag:
         words = self._words[at : at + length]
-        meanings = [meaning.partition(":")[::2] for meaning in (vocabulary().meaning(*words) or "").split()]
+        meanings = [meaning.partition(":")[::2] for meaning in phrase_meaning.split()]
         kind, value = meanings[0]
         if kind == "refuse":
             raise Refusal(f'"{self._text(at, length)}" cannot be answered. {REASONS[value]}')
         pairs = zip(self._typed[at:], words, strict=False)
         self.respellings += [f'"{typed}" as "{word}"' for typed, word in pairs if typed != word]
-        is_numeric = kind in ("number", "ordinal", "month", "scale", "offset")
-        return length, [(kind, Decimal(value) if is_numeric else value) for kind, value in meanings]
+        return length, [(kind, Decimal(value) if kind in NUMERIC else value) for kind, value in meanings]
 
     def _literal(self, at: int) -> Tag:
         word = self._typed[at]
@@ -112,7 +104,7 @@ class Tagger:
 
     def _identifier(self, at: int) -> Tag | None:
         match = IDENTIFIER.match(self._question, self._spans[at].start)
-        if not match or not re.search(r"\d", typed := match[0]) or NOT_IDENTIFIER.fullmatch(typed):
+        if not match or not re.search(r"\d|\w\.\w{3}", typed := match[0]) or NOT_IDENTIFIER.fullmatch(typed):
             return None
         label = vocabulary().meaning(*self._words[max(at - 1, 0) : at]) or ""
         is_labelled = label in LABELS or (at > 0 and self._words[at - 1] in ("#", "number", "no", "id", "ref"))
@@ -120,18 +112,21 @@ class Tagger:
             return None
         length = sum(word.start < match.end() for word in self._spans[at:])
         lookups = {"invoice_id": self._catalog.invoice_ids, "order_id": self._catalog.order_ids}
-        if {"po", "order"} & set(self._words[max(at - 2, 0) : at + 1]):
+        if {"po", "order"} & set(self._words[max(at - 2, 0) : at + 1]) and self._catalog.order_ids(typed):
             del lookups["invoice_id"]
         if not typed.isdigit():
-            lookups["item"] = self._catalog.item_codes
+            lookups |= {"item": self._catalog.item_codes, "document_id": self._catalog.document_ids}
         elif at and self._words[at - 1].endswith("s"):
             return None  # "invoices 2026"
         for kind, find in lookups.items():
             if ids := find(typed):
                 return length, [(kind, tuple(ids))]
-        if re.match(r"(inv|po)\W?\d", typed, re.IGNORECASE):
-            raise Refusal(f"There is no invoice or order {typed}.")
+        if re.match(r"(inv|po)\W?\d|[a-z]+-\d{3}", typed, re.IGNORECASE) and not self._is_month(at):
+            raise Refusal(f"No invoice, order or item here has the number {typed}.")
         return None
+
+    def _is_month(self, at: int) -> bool:
+        return (vocabulary().meaning(self._words[at]) or "").startswith("month")
 
     def _name(self, at: int, lead: list[str], must_be_exact: bool) -> Tag | None:
         words = self._typed[at:]

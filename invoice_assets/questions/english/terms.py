@@ -39,7 +39,8 @@ Rewriter = Callable[..., Term | list[Term] | None]
 class Terms:
     """A pattern is a row of alternatives, each optional if it ends in `?`: `not dimension:invoice? filter`."""
 
-    def __init__(self, terms: list[Term]) -> None:
+    def __init__(self, terms: list[Term], text: str) -> None:
+        self.text = text
         self._terms = terms
 
     def __iter__(self) -> Iterator[Term]:
@@ -50,6 +51,12 @@ class Terms:
 
     def has(self, pattern: str) -> bool:
         return bool(self.all(pattern))
+
+    def are_all(self, pattern: str) -> bool:
+        return all(term.fits(pattern) for term in self._terms)
+
+    def put(self, old: Term, new: Term) -> None:
+        self._terms[self._terms.index(old)] = _in_place_of(new, [old])
 
     def take(self, pattern: str) -> list[Term]:
         taken = self.all(pattern)

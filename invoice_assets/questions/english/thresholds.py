@@ -19,14 +19,13 @@ def read_numbers(terms: Terms) -> None:
     currencies = []
 
     def priced(number: Term, currency: Term) -> Term | None:
-        if max(number, currency, key=lambda term: term.position).lead:
+        if max(number, currency, key=lambda term: term.position).lead or terms.before(number).fits("extreme"):
             return None
         currencies.append(currency)
         return Term("amount", number.value)
 
     terms.rewrite("number suffix", lambda number, _: Term("ordinal", number.value))
     terms.rewrite(f"{QUANTITY} scale", lambda number, scale: Term("amount", number.value * scale.value))
-    terms.rewrite("scale", lambda scale: Term("amount", scale.value) if scale.follows("a") else None)
     terms.rewrite(f"currency {QUANTITY}", lambda currency, number: priced(number, currency))
     terms.rewrite(f"{QUANTITY} currency", priced)
     if len({currency.value for currency in currencies} - {"$"}) > 1:
@@ -42,26 +41,15 @@ def read_thresholds(terms: Terms) -> None:
 
     terms.rewrite(f"between {QUANTITY} and? {QUANTITY}", lambda _, low, __, high: _between(low, high))
     terms.rewrite(f"{QUANTITY} {QUANTITY}", from_to)
-    terms.rewrite(
-        "dimension:invoice extreme:high amount",
-        lambda noun, top, amount: (
-            [noun, replace(top, kind="compare", value=">"), amount] if top.text.lower().startswith("top") else None
-        ),
-    )
-    terms.rewrite(f"bound {QUANTITY}", _and_under)
     terms.rewrite(f"edge:until {QUANTITY}", lambda _, number: Term("limit", Bound("<=", number.value)))
     terms.rewrite(f"compare {QUANTITY}", lambda compare, number: Term("limit", Bound(compare.value, number.value)))
     terms.rewrite(f"{QUANTITY} bound", lambda number, bound: Term("limit", Bound(bound.value, number.value)))
+    for amount in terms.all("amount") if terms.has("dimension:invoice") else ():
+        if amount.lead in (("for",), ("of",)):
+            terms.put(amount, Term("limit", Bound("=", amount.value)))
     previous = None
     for limit in terms.all("limit"):
         previous = _place(terms, limit, previous)
-
-
-def _and_under(bound: Term, number: Term) -> list[Term] | None:
-    """Before a number, "and under" starts a second bound."""
-    if number.lead or not bound.text.lower().startswith("and"):
-        return None
-    return [replace(bound, kind="and", value=""), replace(bound, kind="compare", value=bound.value[0]), number]
 
 
 def _between(low: Term, high: Term) -> Term:
@@ -75,9 +63,11 @@ def _place(terms: Terms, limit: Term, previous: Threshold | None) -> Threshold |
     measures: set[Any] = {"unit_price" if word.kind == "price" and _has_items(terms) else word.value for word in words}
     measures &= {"unit_price", *(word.value for word in words if word.kind == "measure")}
     if "unit_price" not in measures and _is_on_groups(terms, limit):
-        terms.rewrite("limit", {limit: Term("having", limit.value)}.get)
+        terms.put(limit, Term("having", limit.value))
         return None
-    if (counted := terms.after(limit)).kind == "dimension" and not (counted.lead or counted.value == "invoice"):
+    counted = terms.after(limit)
+    is_count = (counted.kind == "dimension" and counted.value != "invoice") or counted.text.lower().startswith("hold")
+    if is_count and not counted.lead:
         raise unplaced(limit, counted)
     is_second_bound = not words and previous and terms.before(limit).fits("and|but|filter")
     measure = measures.pop() if measures else previous.measure if is_second_bound and previous else None
@@ -86,7 +76,7 @@ def _place(terms: Terms, limit: Term, previous: Threshold | None) -> Threshold |
     if terms.earlier(words[0] if words else limit, "dimension|count|which|state"):
         terms.remove(*words)
     threshold = Threshold(measure or _default_measure(terms, limit), limit.value)
-    terms.rewrite("limit", {limit: Term("filter", threshold)}.get)
+    terms.put(limit, Term("filter", threshold))
     return threshold
 
 

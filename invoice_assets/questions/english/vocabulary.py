@@ -5,37 +5,61 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from invoice_assets.model.holds import STATUSES
-from invoice_assets.questions.words import is_slip
+from invoice_assets.questions.words import is_slip, split_words
 
 ALTERNATIVES = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
+GAP, END = "~", ""
 
 
 class Vocabulary:
+    """A tree of words, in which `END` leads to the meaning of the words so far."""
+
     def __init__(self, patterns_by_meaning: dict[str, str]) -> None:
-        self._meanings = {tuple(code.split("_")): f"state:{code}" for code in STATUSES}
+        self._gap = set(re.findall(r"[\w']+", patterns_by_meaning.pop("gap")))
+        meanings: dict[tuple[str, ...], str] = {(word,): "filler" for word in self._gap}
+        for code, status in STATUSES.items():
+            meanings |= {
+                tuple(word.text for word in split_words(name)): f"state:{code}" for name in (code, status.label)
+            }
         for meaning, patterns in patterns_by_meaning.items():
-            for pattern in re.split(r",\s|\n", patterns):
-                self._meanings |= {phrase: meaning for phrase in expand(pattern) if phrase}
-        self._longest = max(map(len, self._meanings))
-        self._words = sorted({word for phrase in self._meanings for word in phrase})
-        self._known = set(self._words)
+            for number, pattern in enumerate(re.split(r",\s|\n", patterns), 1):
+                meanings |= {phrase: meaning.replace("#", str(number)) for phrase in expand(pattern) if phrase}
+        self._tree: dict[str, Any] = {}
+        for phrase, meaning in meanings.items():
+            node = self._tree
+            for word in phrase[phrase[0] == GAP :]:
+                node = node.setdefault(word, {})
+            node[END] = meaning
+        self._known = {word for phrase in meanings for word in phrase}
+        self._words = sorted(self._known)
 
     def knows(self, word: str) -> bool:
         """Whether any phrase has the word."""
         return word in self._known
 
     def meaning(self, *words: str) -> str | None:
-        return self._meanings.get(words)
+        length, meaning = self.longest_phrase(words)
+        return meaning if length == len(words) else None
 
-    def longest_phrase(self, words: Sequence[str]) -> int:
-        """How many of the words, from the first, make a phrase."""
-        lengths = range(min(self._longest, len(words)), 0, -1)
-        return next((length for length in lengths if tuple(words[:length]) in self._meanings), 0)
+    def longest_phrase(self, words: Sequence[str]) -> tuple[int, str | None]:
+        """How many of the words, from the first, make a phrase, and its meaning."""
+        return max(self._phrases(self._tree, words, 0), key=lambda found: found[0], default=(0, None))
+
+    def _phrases(self, node: dict[str, Any], words: Sequence[str], at: int) -> Iterator[tuple[int, str]]:
+        if END in node:
+            yield at, node[END]
+        if at < len(words) and words[at] in node:
+            yield from self._phrases(node[words[at]], words, at + 1)
+        if GAP in node:
+            yield from self._phrases(node[GAP], words, at)
+            if at < len(words) and words[at] in self._gap:
+                yield from self._phrases({GAP: node[GAP]}, words, at + 1)
 
     def respell(self, typed: str) -> str | None:
         """The word that was meant, if all the likeliest have one meaning."""

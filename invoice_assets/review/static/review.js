@@ -4,6 +4,7 @@ import "./forms.js";
 import "./invoice.js";
 import "./live.js";
 import "./picking.js";
+import "./ask.js";
 import "./queue.js";
 import "./uploads.js";
 import "./keys.js"; // last, as it takes the keys that the others leave
