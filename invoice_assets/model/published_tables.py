@@ -189,7 +189,7 @@ DECISION_LOG = Table(
         *RECONCILIATION.pick("supplier_name", "invoice_id"),
         Column("line", INTEGER, "The invoice line that it changed, as numbered at the time"),
         Column("field", TEXT, "The field that it changed"),
-        Column("old_value", TEXT, "What an earlier decision had set, or else what the document is read to say"),
+        Column("old_value", TEXT, "The value that was shown before; null in a decision of version 0.1"),
         Column("new_value", TEXT, "The value that it set; money is in major units"),
     ),
 )

@@ -36,8 +36,9 @@ def publish_tables(company: Company, tables: Mapping[str, StoredTable], **descri
     def write_tables(generation: Generation) -> None:
         with ThreadPoolExecutor(COPYING_THREADS) as threads:
             list(threads.map(lambda table: _write(table, tables[table.name], generation, previous), PUBLISHED_TABLES))
+        # The log may have gone on since the tables were made.
         seen = [each for each in read_decisions(company) if each.number <= last_number(inputs["decisions"])]
-        pq.write_table(decision_rows(seen, tables), generation.path / f"{DECISION_LOG.name}.parquet")
+        pq.write_table(decision_rows(seen, tables["reconciliation"]), generation.path / f"{DECISION_LOG.name}.parquet")
 
     report = partial(write_report, company, previous=previous)
     return publish(company, [write_tables, report, lambda _: close_arrival(company)], **described)

@@ -2,8 +2,6 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 from invoice_assets.model.changes import Corrections, LineChanges, LineEdit
-from invoice_assets.model.document_tables import EXTRACTED_INVOICES
-from invoice_assets.model.input_tables import STRUCTURED_INVOICES
 from invoice_assets.model.invoice import InvoiceLine
 from invoice_assets.model.published_tables import RECONCILIATION
 from invoice_assets.publishing.decision_rows import decision_rows
@@ -16,25 +14,24 @@ from tests.review.literal_reports import invoice
 
 def test_each_value_is_given_before_and_after(tmp_path):
     row, store = invoice("a.pdf", part=2), TableStore(tmp_path.as_uri())
-    contents = {RECONCILIATION: [row], EXTRACTED_INVOICES: [row], STRUCTURED_INVOICES: []}
-    tables = {table.name: store.draft(table, table.from_rows(rows)) for table, rows in contents.items()}
+    documents = store.draft(RECONCILIATION, RECONCILIATION.from_rows([row]))
     lines = (InvoiceLine(description="Bolts", quantity=Decimal(4)), InvoiceLine(description="Nuts"))
     edits = [
-        LineEdit(change="edit", id=1, position=1, values=LineChanges(quantity=5)),
-        LineEdit(change="remove", id=2, position=2, values=LineChanges()),
+        LineEdit(change="edit", id=1, position=1, values=LineChanges(quantity=5), replaced=LineChanges(quantity=4)),
+        LineEdit(change="remove", id=2, position=2, values=LineChanges(), replaced=LineChanges(description="Nuts")),
     ]
     actions = [
         Correct(corrections=Corrections(gross=130)),
-        Correct(corrections=Corrections(gross=140)),
+        Correct(corrections=Corrections(gross=140), replaced=Corrections(gross=130)),
         Undo(number=2),
-        Correct(corrections=Corrections(gross=150, lines=lines), line_edits=edits),
+        Correct(corrections=Corrections(gross=150, lines=lines), line_edits=edits, replaced=Corrections(gross=130)),
         Reject(arrival=1),
     ]
     log = [Decision(n, datetime.now(UTC), "ap", "Why", action, Binding.of(row)) for n, action in enumerate(actions, 1)]
-    published = decision_rows(log, tables)
+    published = decision_rows(log, documents)
     columns = ["number", "is_in_force", "line", "field", "old_value", "new_value"]
     assert [tuple(each.values()) for each in published.select(columns).to_pylist()] == [
-        (1, True, None, "gross", "120.00", "130.00"),
+        (1, True, None, "gross", None, "130.00"),
         (2, False, None, "gross", "130.00", "140.00"),
         (3, False, None, None, None, None),
         (4, True, None, "gross", "130.00", "150.00"),
