@@ -7,7 +7,10 @@ import click
 from invoice_assets.model.errors import MachineError, UserError
 
 # Each is the function of that name in the module of that name, imported only when it is called for.
-COMMANDS = ("demo", "init", "run", "dev", "extract", "evaluate", "sql", "ask", "review", "decide", "export", "mcp")
+COMMANDS = (
+    *("demo", "init", "run", "dev", "extract", "evaluate", "sql", "ask", "review", "decide", "export", "accruals"),
+    "mcp",
+)
 
 
 class Commands(click.Group):

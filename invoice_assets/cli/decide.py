@@ -7,8 +7,8 @@ from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 
 ACTIONS = (
-    *("show", "correct", "supplier", "order", "pair", "exempt"),
-    *("release", "hold", "reject", "not-duplicate", "withdraw", "undo", "forget"),
+    *("show", "correct", "supplier", "order", "pair", "exempt", "code"),
+    *("release", "hold", "reject", "not-duplicate", "withdraw", "recall", "undo", "forget"),
 )
 
 run_option = click.option("--no-run", is_flag=True, help="Do not run the checks again afterwards.")
@@ -22,7 +22,7 @@ run_option = click.option("--no-run", is_flag=True, help="Do not run the checks 
 @click.option("--part", type=int, help="Which invoice, in a file that has several.")
 @click.option("--reason", default="", help="Why. Every decision needs one.")
 @by_option
-@click.option("--no-alias", is_flag=True, help="With supplier: for this invoice only.")
+@click.option("--no-alias", is_flag=True, help="With supplier or code: for this invoice only.")
 @click.option("--factor", default="", help="With pair: units ordered for each one billed, such as 12 or 1/12.")
 @run_option
 def decide(
@@ -51,6 +51,8 @@ def decide(
     reject
     not-duplicate [OTHER...] of the documents named, or of all that it is held for
     withdraw                 a row of invoices, or of posted_invoices by its row ID
+    code FIELD=CODE...       account_code=429 or lines.2.tax_code=T1; remembered
+    recall                   take it out of its batch, if the ERP does not have it
     undo [NUMBER]            its last decision, or that one
     forget [NUMBER]          what that decision taught for other invoices
 

@@ -13,7 +13,7 @@ from invoice_assets.values.text import squeezed
 # Either may give these alone.
 SUPPLEMENTS = (
     *("payee", "payment_method", "payment_reference", "payment_notice", "cited_invoice_id", "replacement_notice"),
-    *("delivery_ids", "site_ids"),
+    *("delivery_ids", "site_ids", "payment_terms"),
 )
 PERIOD = ("billing_period", "period_start", "period_end")
 SETTLEMENT = ("final_rounding", "deductions", "prepaid")

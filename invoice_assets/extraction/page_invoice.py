@@ -18,6 +18,7 @@ from invoice_assets.extraction.payment.domestic_accounts import forget_dates_in_
 from invoice_assets.extraction.payment.methods import find_payment_method
 from invoice_assets.extraction.payment.paid_notices import find_paid_notice
 from invoice_assets.extraction.payment.references import find_payment_reference
+from invoice_assets.extraction.payment.terms import find_terms
 from invoice_assets.extraction.periods import find_period
 from invoice_assets.extraction.references import Reference
 from invoice_assets.extraction.replacements import find_replacement
@@ -62,6 +63,7 @@ def _read(sheet: Sheet, buyer: Buyer) -> Invoice:
     forget_dates_in_accounts(prose)
     invoice = _with_references(invoice, prose, amounts)
     invoice = _with_payment(invoice, prose, amounts, parties, buyer)
+    invoice = replace(invoice, payment_terms=find_terms(prose))
     invoice = _with_currency(invoice, sheet, amounts, parties)
     invoice = _with_dates(invoice, sheet, amounts, parties)
     if invoice.document_type == "other":

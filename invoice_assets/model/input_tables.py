@@ -11,6 +11,10 @@ INVOICE_ID = Column("invoice_id", TEXT, "The supplier's invoice number")
 INVOICE_DATE = Column("invoice_date", DATE, "Invoice date")
 GROSS_AMOUNT = Column("gross_amount", NUMBER, "Total with tax, in major units; negative for a credit")
 PROBLEM = Column("problem", TEXT, "File, row and cause, if the row is bad or conflicts with another")
+CODES = (
+    Column("account_code", TEXT, "The ledger account that its costs go to"),
+    Column("tax_code", TEXT, "The ERP's code for the tax on them"),
+)
 RECORDED_SUPPLIER = (
     Column("supplier_name", TEXT, "The supplier list's name for that ID when the row was first seen"),
     Column("supplier_tax_id", TEXT, "The supplier list's tax ID for it at that time"),
@@ -29,6 +33,8 @@ SUPPLIERS = Table(
         Column("currency", TEXT, "The currency that it bills in; settles a bare $"),
         Column("payment_method", TEXT, "How it is paid: transfer, direct_debit, card or cash"),
         Column("po_required", FLAG, "Whether its invoices need an order; null where that goes by its orders"),
+        Column("payment_terms", TEXT, "When its invoices fall due, such as Net 30"),
+        *CODES,
         PROBLEM,
     ),
 )
@@ -55,6 +61,7 @@ PURCHASE_ORDERS = Table(
         Column("shipping_allowance", NUMBER, "Shipping and fees allowed on the whole order, in major units"),
         Column("is_closed", FLAG, "Whether it takes no more invoices"),
         Column("is_billed", FLAG, "Whether the ERP says that it is fully billed, which also closes it"),
+        *CODES,
         PROBLEM,
     ),
 )

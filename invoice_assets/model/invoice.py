@@ -138,6 +138,7 @@ class Invoice:
     amount_due: Annotated[Decimal | None, "The printed amount due, which may include an earlier balance"] = None
     payment_method: Annotated[PaymentMethod | None, "How it is or will be paid; not a way that is only offered"] = None
     payment_reference: Annotated[str | None, "The reference to quote with the payment"] = None
+    payment_terms: Annotated[str | None, "The words that say when it is to be paid, such as Net 30"] = None
     taxes: Annotated[tuple[TaxLine, ...], "Each printed tax"] = ()
     lines: Annotated[tuple[InvoiceLine, ...], "The lines"] = ()
     has_all_lines: Annotated[bool, "Whether the lines were read whole"] = False

@@ -1,6 +1,7 @@
 """What people decided and exported, as the rules see it."""
 
 from invoice_assets.model.document_tables import DOCUMENT_ID, EXTRACTED_INVOICES, PAGE_RANGE, PART, SHA256
+from invoice_assets.model.input_tables import CODES
 from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, ORDER_USAGE
 from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, REAL, TEXT, TEXTS, Column, Table, list_of
 
@@ -16,6 +17,7 @@ BILL_LINE = (
     Column("kind", TEXT, "item, shipping, fee, discount, rounding or unitemised"),
     Column("tax_rate_pct", NUMBER, "Rate of tax; null where it cannot be told"),
     Column("tax_minor", INTEGER, "Its share of the tax, in minor units"),
+    *CODES,
 )
 
 PAIR = (
@@ -63,7 +65,7 @@ WITHDRAWN_ROWS = Table(
 
 EXPORTS = Table(
     "exports",
-    "One row per invoice in a batch that is not void, frozen as it was exported.",
+    "One row per invoice that is in a batch, and neither recalled nor void, frozen as it was exported.",
     BINDING_KEY,
     (
         *BINDING,
@@ -78,6 +80,11 @@ EXPORTS = Table(
         Column("prepaid_minor", INTEGER, "Deposits and payments taken off"),
         *EXTRACTED_INVOICES.pick("payment_reference", "cited_invoice_id", "delivery_ids", "site_ids"),
         *EXTRACTED_INVOICES.pick("billing_period", "period_start", "period_end"),
+        Column("due_date_source", TEXT, "stated, or whose terms gave it: invoice_terms, supplier_terms, company_terms"),
+        Column("final_rounding_minor", INTEGER, "The part of the rounding that comes after the total"),
+        Column("listed_tax_id", TEXT, "The supplier list's tax ID"),
+        Column("account_code", TEXT, "The account of its largest line"),
+        Column("has_original", FLAG, "Whether it came as a file"),
         Column("bill_lines", list_of(*BILL_LINE), "The lines that the ERP got; null in a batch of format 1"),
         Column("lines", list_of(*INVOICE_LINES.columns[2:]), "Its rows of invoice_lines"),
         Column("usage", list_of(*ORDER_USAGE.columns[2:]), "Its rows of order_usage"),

@@ -14,6 +14,7 @@ from invoice_assets.model.limits import Limits, OcrMode, ReadOptions
 
 NonNegative = Annotated[Decimal, Field(ge=0)]
 OrderRequirement = bool | Literal["if_ordered"]
+Code = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 Url = Annotated[str, Field(pattern=r"^[a-z0-9]+://.")]
 # In capitals, so that a secret given in place of its variable's name is refused before any message can quote it.
 Variable = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")]
@@ -118,6 +119,17 @@ class QuestionSettings(Section):
     seconds: Annotated[float, Field(gt=0)] = 30
 
 
+class ExportSettings(Section):
+    payment_terms: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    tax_codes: dict[NonNegative, Code] = {}
+    """By rate, in percent."""
+    no_tax_code: Code | None = None
+    """For what is no supply, such as rounding. By default, the code of the rate 0."""
+    account_codes: dict[Literal["shipping", "fee", "discount", "rounding", "withheld", "prepaid"], Code] = {}
+    us_edition: bool | None = None
+    """Of Xero or QuickBooks. By default, whether most invoices are in US dollars."""
+
+
 class Settings(Section):
     company: CompanySettings = CompanySettings()
     tolerances: Tolerances = Tolerances()
@@ -128,6 +140,7 @@ class Settings(Section):
     engine: EngineSettings = EngineSettings()
     storage: StorageSettings = StorageSettings()
     mailbox: MailboxSettings | None = None
+    export: ExportSettings = ExportSettings()
     questions: QuestionSettings = QuestionSettings()
 
     @field_validator("limits")

@@ -24,6 +24,7 @@ from invoice_assets.model.published_tables import TABLE_PROBLEMS as PROBLEMS
 from invoice_assets.model.schema import TableRow
 from invoice_assets.model.wording import plain_number
 from invoice_assets.publishing import figures, report_rows
+from invoice_assets.publishing.accruals import accrual_note
 from invoice_assets.publishing.aggregates import among, counts, months_of, totals
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.publishing.report_changes import changes_sheet
@@ -90,7 +91,7 @@ def report_sheets(generation: Generation, previous: Generation | None, summary: 
         "duplicates": _duplicates(figures.duplicates(documents, holds)),
         "suppliers": _spend_by_supplier(invoices),
         "months": _spend_by_month(invoices),
-        "accruals": _received_not_invoiced(generation.read(PO_BALANCES)),
+        "accruals": _received_not_invoiced(generation.read(PO_BALANCES), accrual_note(generation.read, today)),
         "changes": changes_sheet(documents, generation, previous),
         "tables": _table_ages(generation, published_at),
         "problems": _problems(generation.read(PROBLEMS)),
@@ -214,7 +215,7 @@ def _spend(heading: str, spend: pa.Table, label: str, charted: int) -> Worksheet
     return Worksheet(f"Spend by {heading.lower()}", ("Currency", heading, "Invoices", "Amount"), rows, note, charts)
 
 
-def _received_not_invoiced(balances: pa.Table) -> Worksheet:
+def _received_not_invoiced(balances: pa.Table, at_month_end: str) -> Worksheet:
     value = "received_not_invoiced_minor"
     owed = balances.filter(pc.field(value) > 0).sort_by([(value, "descending"), ("po_id", "ascending")])
     sums = totals(owed, [], value).sort_by("currency").to_pylist()
@@ -226,7 +227,7 @@ def _received_not_invoiced(balances: pa.Table) -> Worksheet:
         return (*named, quantity and plain_number(quantity), row["currency"], money(row, value))
 
     headings = ("Order", "Line", "Supplier", "Description", "Quantity", "Currency", "Value")
-    note = f"To accrue, at order prices: {accrual}." if sums else ""
+    note = f"Now, at order prices: {accrual}. {at_month_end}" if sums else at_month_end
     return listed("Received, not invoiced", headings, owed, cells, note)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import groupby
 from typing import ClassVar
 
 from pydantic import BaseModel
@@ -152,6 +153,44 @@ class Withdraw(Action):
 
     def __str__(self) -> str:
         return "Withdrawn"
+
+
+class CodedLine(BaseModel, defer_build=True):
+    """A line as the ERP would get it, with the codes that were chosen for it."""
+
+    line: int
+    description: str | None
+    namesakes_before: int
+    """With the description, this finds the line again after others are added or removed."""
+    tax_rate_pct: Decimal | None
+    leads: list[str]
+    """The codes in which it stands for its supplier, as the largest line of the invoice or of its rate."""
+    account_code: str | None = None
+    tax_code: str | None = None
+
+    def __str__(self) -> str:
+        codes = {"account": self.account_code, "tax code": self.tax_code}
+        return " and ".join(f"{name} {code}" for name, code in codes.items() if code)
+
+
+class ChooseCodes(Action):
+    name = "code"
+    lines: list[CodedLine]
+    supplier_keys: list[str]
+    """Whose later invoices are to follow it. Empty where it is for this invoice only."""
+
+    def __str__(self) -> str:
+        groups = ((codes, [str(line.line) for line in lines]) for codes, lines in groupby(self.lines, str))
+        told = (f"line{'s' * (len(numbers) > 1)} {', '.join(numbers)} to {codes}" for codes, numbers in groups)
+        return f"Coded {'; '.join(told)}{'' if self.supplier_keys else ', on this invoice only'}"
+
+
+class Recall(Action):
+    name = "recall"
+    batch: int
+
+    def __str__(self) -> str:
+        return f"Recalled from batch {self.batch}"
 
 
 class Undo(Action):

@@ -75,19 +75,26 @@ class Seen:
 def append_decision(
     company: Company, binding: Binding, action: Action, *, made_by: str, reason: str, seen: Seen | None = None
 ) -> Decision:
+    with transaction(company, SCHEMA + batches.SCHEMA, write=True) as connection:
+        return add_decision(connection, binding, action, made_by=made_by, reason=reason, seen=seen)
+
+
+def add_decision(
+    connection: sqlite3.Connection, binding: Binding, action: Action, *, made_by: str, reason: str, seen: Seen | None
+) -> Decision:
+    """Inside the caller's write transaction."""
     if not made_by.strip() or not reason.strip():
         raise UserError("A decision needs a name and a reason: both are kept with it.")
-    with transaction(company, SCHEMA + batches.SCHEMA, write=True) as connection:
-        if (batch := batches.batch_holding(connection, binding)) and not _is_about_lessons(connection, action):
-            raise UserError(f"{binding.document_id} was exported in batch {batch}. Void the batch to change it.")
-        if seen:
-            _check_seen(connection, seen)
-        now = datetime.now(UTC).isoformat()
-        added = connection.execute(
-            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (now, made_by.strip(), reason.strip(), action.name, *binding, action.model_dump_json(exclude_unset=True)),
-        )
-        return _decision(connection.execute("SELECT * FROM decisions WHERE number = ?", (added.lastrowid,)).fetchone())
+    if (batch := batches.batch_holding(connection, binding)) and not _is_about_lessons(connection, action):
+        raise UserError(f"{binding.document_id} was exported in batch {batch}. Recall it to change it.")
+    if seen:
+        _check_seen(connection, seen)
+    now = datetime.now(UTC).isoformat()
+    added = connection.execute(
+        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (now, made_by.strip(), reason.strip(), action.name, *binding, action.model_dump_json(exclude_unset=True)),
+    )
+    return _decision(connection.execute("SELECT * FROM decisions WHERE number = ?", (added.lastrowid,)).fetchone())
 
 
 def read_decisions(company: Company, *, after: int = 0) -> list[Decision]:
@@ -96,6 +103,10 @@ def read_decisions(company: Company, *, after: int = 0) -> list[Decision]:
 
 def decisions_on(company: Company, document_id: str) -> list[Decision]:
     return _select(company, "document_id = ?", document_id)
+
+
+def standing_of(company: Company, kind: type[Action]) -> list[Decision]:
+    return in_force(_select(company, f"action IN (?, '{Undo.name}')", kind.name))
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:

@@ -23,6 +23,7 @@ from invoice_assets.review import (
     upload_views,
 )
 from invoice_assets.review.case import UnknownDocumentError
+from invoice_assets.review.coding import Coding
 from invoice_assets.review.decider import UnconfirmedError
 from invoice_assets.review.desk import Desk, case_of, desk, invoice_name, invoice_url, last_seen, queue_query, snapshot
 from invoice_assets.review.snapshot import CHECKING
@@ -47,6 +48,7 @@ class ReviewApp(Flask):
         environment.globals |= {"hold_codes": HOLD_CODES, "queue_query": queue_query, "invoice_name": invoice_name}
         environment.globals |= {"uploads_with_rows": upload_views.uploads_with_rows}
         environment.globals |= {"case_of": case_of, "supplier_query": supplier_views.supplier_query}
+        environment.globals |= {"coding_of": Coding}
         environment.filters |= {"status_label": _status_label, "tone": _tone}
         return environment
 

@@ -10,6 +10,7 @@ from invoice_assets.model.errors import UserError
 from invoice_assets.model.holds import STATUSES
 from invoice_assets.model.input_tables import POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.published_tables import PO_BALANCES
+from invoice_assets.publishing.export.recalls import recall, undo_recall
 from invoice_assets.records.actions import (
     Action,
     ChooseOrders,
@@ -19,6 +20,7 @@ from invoice_assets.records.actions import (
     Hold,
     MarkDistinct,
     Pair,
+    Recall,
     Reject,
     Release,
     Undo,
@@ -37,6 +39,7 @@ from invoice_assets.records.decision_log import (
 )
 from invoice_assets.records.decisions import line_edits_of, stored_corrections
 from invoice_assets.review.case import Case
+from invoice_assets.review.coding import Coding
 from invoice_assets.review.correcting import changes_what_is_compared, correction
 from invoice_assets.review.pairing import pairing
 from invoice_assets.review.snapshot import Snapshot
@@ -165,6 +168,22 @@ class Decider:
         others = [hold["other_document_id"] for hold in holds]
         return self._decide(case, MarkDistinct(other_keys=[hold["other_key"] for hold in holds], of=others))
 
+    def choose_codes(self, case: Case, texts: Mapping[str, str], *, teach: bool = True) -> Decision:
+        _check_not_refused(case)
+        if case.status == "exported":
+            raise UserError(f"{case.name} was exported. Recall it to change it.")
+        if not (action := Coding(case).choice(texts, teach=teach)):
+            raise RepeatedError(case.name)
+        return self._decide(case, action)
+
+    def recall(self, case: Case) -> Decision:
+        if isinstance(case.last_decision and case.last_decision.action, Recall) and case.status != "exported":
+            raise RepeatedError(case.name)
+        seen = self.seen and self.seen.including([case.binding.key])
+        return recall(
+            self.company, case.binding, case.row["batch"], made_by=self.made_by, reason=self.reason, seen=seen
+        )
+
     def withdraw(self, case: Case) -> Decision:
         _check_not_refused(case)
         if not case.is_table_row:
@@ -185,6 +204,9 @@ class Decider:
         if undone is None:
             raise UserError(f"{document_id} has no {'decision' if number is None else f'decision {number}'} in force.")
         _check_no_edit_rests_on(undone, standing)
+        if isinstance(undone.action, Recall):
+            seen = self.seen and self.seen.including([undone.binding.key])
+            return undo_recall(self.company, undone, made_by=self.made_by, reason=self.reason, seen=seen)
         return self._append(undone.binding, Undo(number=undone.number))
 
     def _decide(self, case: Case, action: Action, *, may_lift: bool = False) -> Decision:

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, jsonify, render_template, request,
 from invoice_assets.model.errors import UserError
 from invoice_assets.records.decision_log import Decision, decisions_on, in_force, read_decisions
 from invoice_assets.review.case import Case
+from invoice_assets.review.coding import CODE_FIELD, Coding
 from invoice_assets.review.decider import Decider
 from invoice_assets.review.desk import (
     case_of,
@@ -86,6 +87,13 @@ def _check_lines_were_shown(case: Case) -> None:
         raise UserError(f"The lines of {case.name} have changed since they were shown. Reload the page.")
 
 
+def _choose_codes(by: Decider, case: Case) -> Decision:
+    if request.form["lines_digest"] != Coding(case).lines_digest:
+        raise UserError(f"The lines of {case.name} have changed since they were shown. Reload the page.")
+    texts = {name: text for name, text in request.form.items() if CODE_FIELD.fullmatch(name) and text.strip()}
+    return by.choose_codes(case, texts, teach="teach" in request.form)
+
+
 def _reject_other(by: Decider, case: Case) -> Decision:
     others = (case.counterpart(hold) for hold in case.duplicate_holds)
     other = next((other for other in others if other and other.binding.key == request.form["other"]), None)
@@ -107,6 +115,8 @@ ACTIONS: dict[str, Callable[[Decider, Case], Decision]] = {
     "reject": Decider.reject,
     "reject_other": _reject_other,
     "not_duplicate": lambda by, case: by.mark_distinct(case, request.form.getlist("other_key")),
+    "code": _choose_codes,
+    "recall": Decider.recall,
     "withdraw": Decider.withdraw,
     "withdraw_posted": lambda by, case: by.withdraw_posted(case.snapshot, request.form["row_id"]),
 }

@@ -7,15 +7,19 @@ from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import POSTED_INVOICES
 from invoice_assets.model.published_tables import HOLDS, RECONCILIATION
 from invoice_assets.model.wording import printable, shown
+from invoice_assets.publishing.export.codes import CODES
 from invoice_assets.publishing.generations import current_generation
+from invoice_assets.records.actions import Recall
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import Decision
 from invoice_assets.review.case import Case
+from invoice_assets.review.coding import Coding
 from invoice_assets.review.decider import Decider
 from invoice_assets.review.presentation import Presentation
 from invoice_assets.review.snapshot import Snapshot
 
-MOST_VALUES = {"supplier": 1, "release": 1, "undo": 1, "forget": 1, "reject": 0, "hold": 0, "exempt": 0, "withdraw": 0}
+MOST_VALUES = {"supplier": 1, "release": 1, "undo": 1, "forget": 1}
+MOST_VALUES |= dict.fromkeys(("reject", "hold", "exempt", "withdraw", "recall"), 0)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,12 @@ class Request:
             raise UserError("--factor goes with pair.")
         match action:
             case "correct":
-                return self._correct(decider)
+                return decider.correct(self.case(), self._assignments("gross=1278.00 or lines.2.quantity=5"))
+            case "code":
+                texts = self._assignments("account_code=429 or lines.2.tax_code=T1")
+                return decider.choose_codes(self.case(), texts, teach=teach)
+            case "recall":
+                return decider.recall(self.case())
             case "supplier":
                 return decider.choose_supplier(self.case(), "".join(self.values), teach=teach)
             case "order":
@@ -63,14 +72,14 @@ class Request:
             case _:
                 return self._undo(decider)
 
-    def _correct(self, decider: Decider) -> Decision:
+    def _assignments(self, examples: str) -> dict[str, str]:
         texts = {}
         for assignment in self.values:
             name, has_value, text = assignment.partition("=")
             if not has_value:
-                raise UserError(f"Write {assignment!r} as FIELD=VALUE, such as gross=1278.00 or lines.2.quantity=5.")
+                raise UserError(f"Write {assignment!r} as FIELD=VALUE, such as {examples}.")
             texts[name] = text
-        return decider.correct(self.case(), texts)
+        return texts
 
     def _release(self, decider: Decider) -> Decision:
         case = self.case()
@@ -118,7 +127,7 @@ def case_text(case: Case) -> str:
     for number, line in enumerate(presentation.lines, 1):
         lines.append(f"  {f'lines.{number}':<17} {'  '.join(f'{name}={text}' for name, text in line.items() if text)}")
     lines += [f"Set aside, {title.lower()}: {item.reason}" for title, item in presentation.set_aside]
-    lines += _hold_lines(case)
+    lines += [*_coding_lines(Coding(case)), *_hold_lines(case)]
     for decision in case.history:
         undone = "" if decision in standing or decision.action.name == "undo" else " (undone)"
         who = f"{shown(decision.made_at)}, {decision.made_by}"
@@ -130,6 +139,9 @@ def case_text(case: Case) -> str:
 
 def outcome_text(company: Company, decision: Decision, *, has_run: bool) -> str:
     lines = [f"Decision {decision.number} on {decision.binding.document_id}: {decision.action.in_words}."]
+    if isinstance(decision.action, Recall):
+        again = f"`export --again {decision.action.batch}` writes the rest of it"
+        lines.append(f"The earlier files of that batch hold this bill, so import none. If need be, {again}.")
     snapshot = _snapshot(company)
     for row in snapshot.rows(RECONCILIATION, document_id=decision.binding.document_id) if has_run else ():
         if Binding.of(row) == decision.binding:
@@ -145,6 +157,14 @@ def _lifted_lines(snapshot: Snapshot, decision: Decision, *, has_run: bool) -> l
         if not (has_run and any(row["other_key"] == hold.other_key for row in kept)):
             lines.append(f"This {'lifted' if has_run else 'may lift'} {hold.hold}: {hold.detail}.")
     return lines and [*lines, f"If it is the same bill after all, take this back with `undo {decision.number}`."]
+
+
+def _coding_lines(coding: Coding) -> list[str]:
+    lines = [f"Due on {coding.bill['due_date']}, {coding.derivation}"] if coding.bill and coding.derivation else []
+    for line in coding.lines:
+        codes = "  ".join(f"{name}={line[name] or ''}" for name in CODES)
+        lines.append(f"For the ERP, line {line['line']} ({line['description'] or line['kind']}): {codes}")
+    return lines
 
 
 def _hold_lines(case: Case) -> list[str]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from invoice_assets.model.invoice import Invoice, InvoiceLine, TaxLine
 from invoice_assets.model.money import to_minor
 from invoice_assets.model.signs import AMOUNT_FIELDS
-from invoice_assets.publishing.bill_lines import balanced_amounts
+from invoice_assets.publishing.export.bill_lines import balanced_amounts
 
 
 def stated(*amounts, rates=(), taxes=(), names=(), **figures):

@@ -12,8 +12,8 @@ from python_calamine import CalamineWorkbook
 
 from invoice_assets.cli import main
 from invoice_assets.model.errors import UserError
-from invoice_assets.publishing import export
 from invoice_assets.publishing.export import batch_folder, export_cleared, void_batch, write_batch
+from invoice_assets.publishing.export import batches as export
 from invoice_assets.records.actions import Reject
 from invoice_assets.records.batches import batches_digest, exports_table, list_batches, voids_digest
 from invoice_assets.records.binding import Binding
@@ -24,10 +24,10 @@ from tests.review.literal_reports import FORMULA, MARKUP, invoice, publish_invoi
 KILLED_EXPORT = """
 import os, signal, sys
 from invoice_assets.model.company import Company
-from invoice_assets.publishing import export
+from invoice_assets.publishing.export import batches as export, delivery
 from invoice_assets.records import batches
 
-module, name = {"batches": batches, "export": export}[sys.argv[2]], sys.argv[3]
+module, name = {"batches": batches, "export": export, "delivery": delivery}[sys.argv[2]], sys.argv[3]
 step = getattr(module, name)
 
 def die_after(*arguments):
@@ -142,7 +142,7 @@ def test_two_exports_at_once_make_one_batch(company):
     assert documents_in_files(company) == [f"{number:03}" for number in range(300)]
 
 
-@pytest.mark.parametrize("step", ["batches add_batch", "export write_atomically", "export write_batch"])
+@pytest.mark.parametrize("step", ["batches add_batch", "delivery write_atomically", "export write_batch"])
 def test_an_export_that_is_killed_is_finished_by_the_next(company, step):
     publish_invoices(company, [invoice("a"), invoice("b")])
     killed = subprocess.run([sys.executable, "-c", KILLED_EXPORT, company.root, *step.split()], check=False)

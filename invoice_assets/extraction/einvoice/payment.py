@@ -11,6 +11,7 @@ from invoice_assets.model.invoice import Doubt, Invoice, PaymentMethod
 from invoice_assets.model.totals import TOLERANCE, ZERO
 from invoice_assets.values.accounts import compact, distinct_accounts, is_iban
 from invoice_assets.values.names import is_same_name
+from invoice_assets.values.terms import printed_terms
 
 BIC = re.compile(r"[A-Z]{6}[A-Z\d]{2}(?:[A-Z\d]{3})?")
 # A mask, or what is written only because the element is required.
@@ -27,6 +28,7 @@ def with_payment(invoice: Invoice, amounts: Amounts) -> tuple[Invoice, bool]:
         payee=_payee(document),
         payment_method=_method(document),
         payment_reference=document.text("payment_reference"),
+        payment_terms=printed_terms(f"Terms: {text}" for text in document.texts("terms")),
         payment_notice=settled.payment_notice or document.text("paid_notice"),
     ), is_explained
 

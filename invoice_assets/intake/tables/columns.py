@@ -76,6 +76,10 @@ INVOICE_NUMBER = InputColumn("invoice_id", Kind.ID, "The supplier's invoice numb
 INVOICE_TOTAL = InputColumn("gross_amount", Kind.MONEY, "Total with tax; negative for a credit", True)
 INVOICE_DATE = InputColumn("invoice_date", Kind.DATE, "Invoice date")
 ENTITY = InputColumn("entity", Kind.ID, "Buying company. An order number that two of them use is a conflict")
+CODES = (
+    InputColumn("account_code", Kind.ID, "The ledger account that its bills are exported to"),
+    InputColumn("tax_code", Kind.ID, "The ERP's code for the tax on them"),
+)
 
 SUPPLIERS = InputTable(
     "suppliers",
@@ -91,11 +95,17 @@ SUPPLIERS = InputTable(
         InputColumn("currency", Kind.CURRENCY, "The currency that it bills in; settles a bare $"),
         InputColumn("payment_method", Kind.PAYMENT_METHOD, "How it is paid: transfer, direct_debit, card or cash"),
         InputColumn("po_required", Kind.FLAG, "Whether its invoices need an order. Default: as `[company]` says"),
+        InputColumn("payment_terms", Kind.TEXT, "For invoices that give no due date: 30, Net 30, 30 days EOM"),
+        *CODES,
     ),
-    (InputColumn("bank_code", Kind.ACCOUNTS, "Sort code, BSB, routing number or the like, if it stands apart"),),
     (
-        "S-100,Example Fasteners Ltd,Example Fixings; EFL,GB123456782,,GB82 WEST 1234 5698 7654 32,GBP,transfer,true",
-        "S-200,Example Power Inc,,,123456780 4455667788,,USD,direct_debit,false",
+        InputColumn("bank_code", Kind.ACCOUNTS, "Sort code, BSB, routing number or the like, if it stands apart"),
+        InputColumn("due_day", Kind.ID, "The number in payment_terms, if it stands apart"),
+    ),
+    (
+        "S-100,Example Fasteners Ltd,Example Fixings; EFL,GB123456782,,GB82 WEST 1234 5698 7654 32,GBP,transfer,true,"
+        "30 days EOM,5000,",
+        "S-200,Example Power Inc,,,123456780 4455667788,,USD,direct_debit,false,Net 14,7200,",
     ),
 )
 
@@ -118,6 +128,7 @@ PURCHASE_ORDERS = InputTable(
         InputColumn("billing", Kind.BILLING, "For an order without lines: single (the default) or partial"),
         InputColumn("shipping_allowance", Kind.MONEY, "Shipping and fees allowed on the whole order. Default: 0"),
         InputColumn("is_closed", Kind.FLAG, "Whether it takes no more invoices. Default: false"),
+        *CODES,
     ),
     (
         InputColumn("unit", Kind.TEXT, "What the quantity counts, such as kg or dozen"),
@@ -140,9 +151,9 @@ PURCHASE_ORDERS = InputTable(
         ENTITY,
     ),
     (
-        "PO-1001,S-100,GBP,1,B-0840,Hex bolt M8 x 40,500,0.12,true,,,,15.00,false",
-        "PO-1001,S-100,GBP,2,,Fitting on site,4,55.00,false,,,,15.00,false",
-        "PO-1002,S-200,USD,,,,,,,12000.00,,partial,,false",
+        "PO-1001,S-100,GBP,1,B-0840,Hex bolt M8 x 40,500,0.12,true,,,,15.00,false,5000,",
+        "PO-1001,S-100,GBP,2,,Fitting on site,4,55.00,false,,,,15.00,false,5000,",
+        "PO-1002,S-200,USD,,,,,,,12000.00,,partial,,false,,",
     ),
     needs_one_of=("unit_price", "line_amount", "net_amount", "gross_amount"),
 )

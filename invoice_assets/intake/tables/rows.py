@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.int64]
 
+# No rule reads these. Where one cannot be read, or repeated rows differ in it, it is left empty.
+FOR_EXPORT = ("payment_terms", "due_day", "account_code", "tax_code")
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -137,6 +140,8 @@ class InputRows:
         is_later = ~is_first(firsts)
         if not is_later.any():
             return self
+        for name in self.columns.keys() & FOR_EXPORT:
+            self.put(name, any_in_group(differs(self[name], self[name].take(firsts)), firsts), None)
         repeats, originals = self.where(is_later), self.take(firsts[is_later])
         unequal = np.transpose([differs(repeats[name], originals[name]) for name in self.columns])
         conflicts, names = np.logical_or.reduce(unequal, axis=1), np.array(list(self.columns))

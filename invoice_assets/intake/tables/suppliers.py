@@ -6,9 +6,19 @@ from itertools import cycle
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from invoice_assets.intake.tables.presets import COMMON, Preset
-from invoice_assets.intake.tables.rows import Indices, InputRows, Mask, any_in_group, is_first, replaced, to_mask
+from invoice_assets.intake.tables.rows import (
+    FOR_EXPORT,
+    Indices,
+    InputRows,
+    Mask,
+    any_in_group,
+    is_first,
+    replaced,
+    to_mask,
+)
 from invoice_assets.model.schema import TEXTS
 from invoice_assets.values.accounts import BANK_LAST, compact, is_iban
 
@@ -22,7 +32,10 @@ def fold_suppliers(rows: InputRows, preset: Preset) -> InputRows:
     _join_accounts(rows, accounts)
     # Odoo, and merged cells, name a supplier beside its first account only.
     continues = rows.is_blank(*OWN_COLUMNS)
-    rows.fill_down(continues, *OWN_COLUMNS)
+    rows.fill_down(continues, *OWN_COLUMNS, *FOR_EXPORT)
+    if "due_day" in rows.columns:
+        terms = pc.binary_join_element_wise(rows["due_day"], rows["payment_terms"], " ")
+        rows["payment_terms"] = pc.coalesce(terms, rows["due_day"], rows["payment_terms"])
     rows.require("supplier_id", "name")
     firsts = rows.first_with_key("supplier_id")
     # Other ERPs repeat the supplier for each account. In a list kept by hand, that may be an old row and a new one.

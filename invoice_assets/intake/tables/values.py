@@ -14,7 +14,7 @@ from invoice_assets.intake.tables.body import Body
 from invoice_assets.intake.tables.cells import BadCell
 from invoice_assets.intake.tables.columns import InputColumn, InputTable, Kind
 from invoice_assets.intake.tables.grids import InputCell
-from invoice_assets.intake.tables.rows import Indices, InputRows, replaced, to_mask
+from invoice_assets.intake.tables.rows import FOR_EXPORT, Indices, InputRows, replaced, to_mask
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.schema import DATE, TEXT
 from invoice_assets.model.settings import TableSettings
@@ -26,7 +26,7 @@ TIDY_ACCOUNT = r"^(?:[A-Z]{2}\d\d[A-Z\d]+|\d+(?:-\d+)*)$"
 # Matching knows an invoice number such as N/A for what it is, and a register is full of them.
 KEEPS_PLACEHOLDERS = ("invoice_id",)
 # No invoice is cleared wrongly for want of these, so none is held for them.
-NEVER_BAD = ("payment_method", "delivery_date", "project")
+NEVER_BAD = ("payment_method", "delivery_date", "project", *FOR_EXPORT)
 
 
 @dataclass(frozen=True)

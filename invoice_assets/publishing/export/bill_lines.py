@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from invoice_assets.model.invoice import Invoice
 from invoice_assets.model.money import to_minor
-from invoice_assets.publishing.tax_bands import Band, arrangement, shares, tax_bands
+from invoice_assets.publishing.export.tax_bands import Band, arrangement, shares, tax_bands
 from invoice_assets.values.charges import charge_kind
 
 BillLine = dict[str, Any]
@@ -55,7 +55,11 @@ def balanced_amounts(invoice: Invoice, currency: str, read_lines: Sequence[Mappi
     last_read = max(line.get("line", 0) for line in lines)
     for number, line in enumerate((line for line in lines if "line" not in line), last_read + 1):
         line["line"] = number
-    return settled | _sums(lines) | {"tax_minor": tax, "bill_lines": lines}
+    return (
+        settled
+        | _sums(lines)
+        | {"tax_minor": tax, "final_rounding_minor": minor("final_rounding"), "bill_lines": lines}
+    )
 
 
 def _added(kind: str, amount: int, **tax: Any) -> BillLine:

@@ -1,15 +1,15 @@
-"""The files of a batch, in major units, for the ERP to import."""
+"""The files that every batch has: its invoices and their lines, in major units."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from invoice_assets.model.company import Company
 from invoice_assets.model.money import minor_digits, to_major
+from invoice_assets.model.schema import TableRow
 from invoice_assets.model.wording import plain_number
+from invoice_assets.publishing.export.layout import Files
 from invoice_assets.publishing.sheets import Worksheet, csv_bytes, workbook_bytes
-from invoice_assets.records.batches import batch_invoices, live_batch
 
 NAMING = ("batch", "document_id", "part", "supplier_id", "invoice_id")
 DESCRIBING = ("document_type", "supplier_name", "supplier_tax_id", "invoice_date", "due_date", "po_id", "currency")
@@ -17,35 +17,30 @@ AMOUNTS = ("subtotal_amount", "shipping_amount", "discount_amount", "tax_amount"
 LINE_TEXTS = ("line", "item_code", "description", "po_id", "po_line", "currency")
 INVOICE_HEADINGS_1 = (*NAMING, *DESCRIBING, *AMOUNTS)
 LINE_HEADINGS_1 = (*NAMING, *LINE_TEXTS, "quantity", "unit_price", "amount", "net_amount")
-INVOICE_HEADINGS = (
+INVOICE_HEADINGS_2 = (
     *INVOICE_HEADINGS_1,
     *("payable_amount", "withheld_amount", "prepaid_amount", "payment_method", "payment_reference", "rounding_amount"),
 )
-LINE_HEADINGS = (*LINE_HEADINGS_1, "kind", "tax_rate", "tax_amount")
+LINE_HEADINGS_2 = (*LINE_HEADINGS_1, "kind", "tax_rate", "tax_amount")
+INVOICE_HEADINGS = (*INVOICE_HEADINGS_2, "due_date_source")
+LINE_HEADINGS = (*LINE_HEADINGS_2, "account_code", "tax_code")
 
 
-def batch_name(number: int) -> str:
-    return f"batch-{number:04d}"
+def plain_names(stem: str) -> tuple[str, str, str]:
+    return f"{stem}-invoices.csv", f"{stem}-lines.csv", f"{stem}.xlsx"
 
 
-def batch_file_names(number: int) -> tuple[str, str, str]:
-    name = batch_name(number)
-    return f"{name}-invoices.csv", f"{name}-lines.csv", f"{name}.xlsx"
-
-
-def batch_files(company: Company, number: int) -> dict[str, Callable[[], bytes]]:
-    """What makes each file's bytes, by the file's name. A batch keeps the columns of the format that it was made in."""
-    live_batch(company, number)
-    frozen = batch_invoices(company, number).to_pylist()
-    headings: Sequence[str] = INVOICE_HEADINGS
-    line_headings: Sequence[str] = LINE_HEADINGS
+def plain_files(stem: str, bills: Sequence[TableRow], *, has_codes: bool) -> Files:
+    """A batch keeps the columns that it was made with."""
+    headings: Sequence[str] = INVOICE_HEADINGS if has_codes else INVOICE_HEADINGS_2
+    line_headings: Sequence[str] = LINE_HEADINGS if has_codes else LINE_HEADINGS_2
     nested = "bill_lines"
-    if frozen[0]["bill_lines"] is None:
+    if bills[0]["bill_lines"] is None:
         headings, line_headings, nested = INVOICE_HEADINGS_1, LINE_HEADINGS_1, "lines"
-    line_rows = (invoice | line | {"currency": invoice["currency"]} for invoice in frozen for line in invoice[nested])
-    invoices = cache(lambda: _sheet("Invoices", headings, frozen))
+    line_rows = (bill | line | {"currency": bill["currency"]} for bill in bills for line in bill[nested])
+    invoices = cache(lambda: _sheet("Invoices", headings, bills))
     lines = cache(lambda: _sheet("Lines", line_headings, line_rows))
-    invoices_csv, lines_csv, workbook = batch_file_names(number)
+    invoices_csv, lines_csv, workbook = plain_names(stem)
     return {
         invoices_csv: lambda: csv_bytes(invoices()),
         lines_csv: lambda: csv_bytes(lines()),

@@ -1,0 +1,146 @@
+"""Each line's account and tax code. Every code is one that a person or a table gave."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import cached_property
+from itertools import count, product
+from typing import cast
+
+import pyarrow as pa
+
+from invoice_assets.model.company import Company
+from invoice_assets.model.schema import TableRow
+from invoice_assets.model.settings import ExportSettings
+from invoice_assets.records.actions import ChooseCodes, CodedLine
+from invoice_assets.records.batches import exports_table
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import standing_of
+from invoice_assets.values.tax_ids import tax_key
+from invoice_assets.values.text import squeezed
+
+CODES = ("account_code", "tax_code")
+# These go with the goods, unless they have an account of their own.
+CHARGES = ("shipping", "fee", "discount", "rounding")
+OWN_CHOICE = "chosen for this invoice"
+NO_TAX_CHARGED = re.compile(r"reverse|zero|exempt|free|scope|\bno[ -](?:vat|tax|gst)|\bnone\b|^ec\b|import", re.I)
+PERCENTAGE = re.compile(r"(\d+(?:[.,]\d+)?) ?%")
+
+Offer = tuple[str | None, str]
+"""A code, and where it comes from."""
+
+
+def supplier_keys(bill: TableRow) -> list[str]:
+    """Either finds the supplier again, should its name or its ID change."""
+    name, tax_id = squeezed(bill["supplier_name"] or ""), tax_key(bill["listed_tax_id"])
+    return [key for key in (name, tax_id and f"{bill['supplier_id']}|{tax_id}") if key]
+
+
+def main_line(lines: Iterable[TableRow]) -> TableRow:
+    return max(lines, key=lambda line: (line["kind"] not in CHARGES, abs(line["net_minor"])))
+
+
+class Coder:
+    def __init__(self, company: Company, settings: ExportSettings, orders: pa.Table) -> None:
+        self._company, self._settings = company, settings
+        self._orders: dict[str, dict[str | None, TableRow]] = defaultdict(dict)
+        for row in orders.to_pylist():
+            self._orders[row["po_id"]][row["line"]] = row
+        self._chosen: dict[tuple[object, ...], str] = {}
+        self._taught: dict[tuple[object, ...], list[tuple[str, Binding]]] = defaultdict(list)
+        for decision in standing_of(company, ChooseCodes):
+            choice = cast(ChooseCodes, decision.action)
+            for line in choice.lines:
+                self._learn(line, decision.binding, choice.supplier_keys)
+
+    def coded(self, bill: TableRow, supplier: TableRow) -> TableRow:
+        """Its lines also get `account_code_source` and `tax_code_source`, in words."""
+        main, seen = main_line(bill["bill_lines"]), defaultdict[str, Iterator[int]](count)
+        for line in bill["bill_lines"]:
+            line["namesakes_before"] = next(seen[squeezed(line["description"] or "")])
+        for line in sorted(bill["bill_lines"], key=lambda line: line is not main):
+            accounts = self._accounts(bill, line, main, supplier)
+            taxes = self._tax_codes(bill, line, main, supplier)
+            for name, offers in zip(CODES, (accounts, taxes), strict=True):
+                line[name], line[f"{name}_source"] = next((offer for offer in offers if offer[0]), (None, None))
+        return bill | {"account_code": main["account_code"]}
+
+    def _learn(self, line: CodedLine, binding: Binding, suppliers: list[str]) -> None:
+        item = squeezed(line.description or "")
+        for name, rate in zip(CODES, (None, line.tax_rate_pct), strict=True):
+            if code := getattr(line, name):
+                self._chosen[name, rate, binding, item, line.namesakes_before] = code
+                for supplier, scope in product(suppliers, (item, None) if name in line.leads else (item,)):
+                    self._taught[name, rate, supplier, scope].append((code, binding))
+
+    def _accounts(self, bill: TableRow, line: TableRow, main: TableRow, supplier: TableRow) -> Iterator[Offer]:
+        yield from self._specific("account_code", None, bill, line)
+        if line["kind"] in CHARGES:
+            yield self._settings.account_codes.get(line["kind"]), "from the settings"
+            yield main.get("account_code"), f"as line {main['line']}"
+        yield from self._remembered("account_code", None, bill, None)
+        yield supplier.get("account_code"), "from the supplier list"
+        yield from (self._last_exported[key] for key in supplier_keys(bill) if key in self._last_exported)
+
+    def _tax_codes(self, bill: TableRow, line: TableRow, main: TableRow, supplier: TableRow) -> Iterator[Offer]:
+        """A bare total may or may not include tax, so its rate is not taken to be 0."""
+        stated, settings = line["tax_rate_pct"], self._settings
+        rate = Decimal(0) if stated is None and not line["tax_minor"] else stated
+        yield from self._specific("tax_code", stated, bill, line, lambda code: self._fits(code, rate, if_unknown=True))
+        if line["kind"] == "rounding":
+            yield settings.no_tax_code or settings.tax_codes.get(Decimal(0)), "from the settings"
+        if line["kind"] == "rounding" or (line["kind"] in CHARGES and stated == main["tax_rate_pct"]):
+            yield main.get("tax_code"), f"as line {main['line']}"
+        yield from self._remembered("tax_code", stated, bill, None)
+        default, rates = supplier.get("tax_code"), {each["tax_rate_pct"] for each in bill["bill_lines"]} - {None}
+        if default and self._fits(default, rate, if_unknown=len(rates) < 2):
+            yield default, "from the supplier list"
+        if rate is not None and not bill["is_only_a_total"]:
+            yield settings.tax_codes.get(rate), "from the settings"
+
+    def _specific(
+        self, name: str, rate: Decimal | None, bill: TableRow, line: TableRow, fits: Callable[[str], bool] = bool
+    ) -> Iterator[Offer]:
+        """What was said of this very line, of its order line, or of the same item on another invoice."""
+        item = squeezed(line["description"] or "")
+        yield self._chosen.get((name, rate, Binding.of(bill), item, line["namesakes_before"])), OWN_CHOICE
+        ordered = self._ordered(bill, line)
+        if len(codes := {row[name] for row in ordered}) == 1 and (code := codes.pop()) and fits(code):
+            yield code, f"from order {ordered[0]['po_id']}"
+        yield from self._remembered(name, rate, bill, item)
+
+    def _ordered(self, bill: TableRow, line: TableRow) -> list[TableRow]:
+        """Its order line. For a line that pairs with none, all that its invoice uses."""
+        if line.get("po_line"):
+            billed = [line]
+        else:
+            billed = [] if line["kind"] in CHARGES or any(each["po_line"] for each in bill["lines"]) else bill["usage"]
+        return [row for each in billed if (row := self._orders[each["po_id"]].get(each["po_line"]))]
+
+    def _remembered(self, name: str, rate: Decimal | None, bill: TableRow, item: str | None) -> Iterator[Offer]:
+        """Of an item, or with none of the supplier. A choice for one line leaves its invoice's others alone."""
+        for supplier in supplier_keys(bill):
+            for code, binding in reversed(self._taught.get((name, rate, supplier, item), ())):
+                if binding != Binding.of(bill):
+                    yield code, f"chosen for {binding.document_id}"
+
+    def _fits(self, code: str, rate: Decimal | None, *, if_unknown: bool) -> bool:
+        """Whether a table's code can be that of this rate, by the settings or else by its own name."""
+        rates = [each for each, listed in self._settings.tax_codes.items() if listed == code]
+        if not rates and NO_TAX_CHARGED.search(code):
+            rates = [Decimal(0)]
+        rates = rates or [Decimal(number.replace(",", ".")) for number in PERCENTAGE.findall(code)]
+        return rate in rates if rates else if_unknown
+
+    @cached_property
+    def _last_exported(self) -> dict[str, Offer]:
+        columns = ["account_code", "invoice_id", "supplier_id", "supplier_name", "listed_tax_id"]
+        exports = exports_table(self._company, columns)
+        exports = exports.filter(exports["account_code"].is_valid())
+        last = exports.group_by(columns[2:], use_threads=False).aggregate([(name, "last") for name in columns[:2]])
+        return {
+            key: (row["account_code_last"], f"as the exported bill {row['invoice_id_last']}")
+            for row in last.to_pylist()
+            for key in supplier_keys(row)
+        }
