@@ -15,7 +15,7 @@ FIELDS = (
     *("replacement_notice", "delivery_ids", "site_ids", "billing_period", "period_start", "period_end", "subtotal"),
     *("shipping", "fees", "discount", "tax", "taxes", "withholding", "rounding", "gross", "final_rounding"),
     *("deductions", "prepaid", "payable", "amount_due", "payment_method", "payment_reference", "payment_notice"),
-    *("bank_accounts", "payee", "lines", "set_aside"),
+    *("payment_terms", "bank_accounts", "payee", "lines", "set_aside"),
 )
 
 

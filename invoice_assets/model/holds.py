@@ -181,7 +181,7 @@ PASSES = (
 )
 
 DECIDED = (
-    Status("exported", "Exported", "Handed to the ERP in a batch. Final."),
+    Status("exported", "Exported", "Handed to the ERP in a batch. Final, unless it is recalled."),
     Status("rejected", "Rejected", "A person decided that it is not to be paid."),
     Status("released", "Released", "Cleared by a person, for the holds and values that were shown."),
 )

@@ -83,7 +83,7 @@ EXPORTS = Table(
         Column("due_date_source", TEXT, "stated, or whose terms gave it: invoice_terms, supplier_terms, company_terms"),
         Column("final_rounding_minor", INTEGER, "The part of the rounding that comes after the total"),
         Column("listed_tax_id", TEXT, "The supplier list's tax ID"),
-        Column("account_code", TEXT, "The account of its largest line"),
+        Column("ordered_account", TEXT, "The account of its largest line, if its order gave that"),
         Column("has_original", FLAG, "Whether it came as a file"),
         Column("bill_lines", list_of(*BILL_LINE), "The lines that the ERP got; null in a batch of format 1"),
         Column("lines", list_of(*INVOICE_LINES.columns[2:]), "Its rows of invoice_lines"),

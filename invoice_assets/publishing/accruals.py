@@ -8,7 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, PURCHASE_ORDERS
+from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.money import format_money, minor_digits, to_major, to_minor
 from invoice_assets.model.published_tables import INVOICE_KEY, ORDER_USAGE, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import NUMBER, Table, TableRow, joined
@@ -41,12 +41,15 @@ def accrual_note(read: Read, today: date) -> str:
 def accruals_sheet(read: Read, day: date) -> Worksheet:
     rows = []
     orders = read(PURCHASE_ORDERS).select(["po_id", "line", "account_code"])
+    listed = read(SUPPLIERS).select(["supplier_id", "name", "account_code"]).to_pylist()
+    defaults = {row[key]: row["account_code"] for key in ("name", "supplier_id") for row in listed}
     owed = sorted(accruals(read, day), key=lambda row: (row["po_id"], len(row["po_line"]), row["po_line"]))
     coded = among(orders, "po_id", [row["po_id"] for row in owed]).to_pylist()
     accounts = {(row["po_id"], row["line"]): row["account_code"] for row in coded}
     for row in owed:
         row |= {name: plain_number(row[name]) for name in QUANTITIES}
-        row |= {"as_of": day, "account_code": accounts.get((row["po_id"], row["po_line"]))}
+        account = accounts.get((row["po_id"], row["po_line"])) or defaults.get(row["supplier_id"])
+        row |= {"as_of": day, "account_code": account}
         row["unit_price"] = plain_number(row["unit_price"], minor_digits(row["currency"]))
         row["amount"] = to_major(row["amount_minor"], row["currency"])
         rows.append([row[name] for name in HEADINGS])

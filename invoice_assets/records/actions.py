@@ -179,6 +179,10 @@ class ChooseCodes(Action):
     supplier_keys: list[str]
     """Whose later invoices are to follow it. Empty where it is for this invoice only."""
 
+    @property
+    def teaches(self) -> bool:
+        return bool(self.supplier_keys)
+
     def __str__(self) -> str:
         groups = ((codes, [str(line.line) for line in lines]) for codes, lines in groupby(self.lines, str))
         told = (f"line{'s' * (len(numbers) > 1)} {', '.join(numbers)} to {codes}" for codes, numbers in groups)

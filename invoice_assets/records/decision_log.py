@@ -105,8 +105,9 @@ def decisions_on(company: Company, document_id: str) -> list[Decision]:
     return _select(company, "document_id = ?", document_id)
 
 
-def standing_of(company: Company, kind: type[Action]) -> list[Decision]:
-    return in_force(_select(company, f"action IN (?, '{Undo.name}')", kind.name))
+def decisions_about(company: Company, kind: type[Action]) -> list[Decision]:
+    """Those of one kind, with all that may undo or forget them."""
+    return _select(company, f"action IN (?, '{Undo.name}', '{Forget.name}')", kind.name)
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:

@@ -10,8 +10,12 @@ from urllib.request import urlopen
 import pytest
 
 from invoice_assets.model.company import Company
-from tests.companies import CHECKOUT, COMMAND, command
+from invoice_assets.model.holds import CLEARED_CODES
+from invoice_assets.orchestration.running import run_company
+from invoice_assets.publishing.export import export_cleared
+from tests.companies import CHECKOUT, COMMAND, command, demo_statuses
 from tests.network import assert_only_loopback, traced
+from tests.publishing.bills import rows_of
 from tests.servers import review_command
 
 pytestmark = pytest.mark.xdist_group("demo")
@@ -61,6 +65,16 @@ def test_the_review_page_connects_to_nothing_beyond_loopback(folder, company):
     with review_command(company, "--no-browser", prefix=traced(folder / "review.trace")) as link:
         assert b"Harrowgate" in urlopen(link).read()
     assert_only_loopback(folder / "review.trace")
+
+
+def test_all_that_is_cleared_exports_for_xero_with_no_required_cell_empty(company, tmp_path):
+    copy = Company.open(shutil.copytree(company.root, tmp_path / "copy"))
+    run_company(copy)
+    [(batch, paths)] = export_cleared(copy, "ap", format="xero")
+    rows = rows_of(paths[-1])
+    cleared = [status for status in demo_statuses().values() if status in CLEARED_CODES]
+    assert len({row["*InvoiceNumber"] for row in rows}) == batch.invoice_count == len(cleared)
+    assert all(value for row in rows for heading, value in row.items() if heading.startswith("*"))
 
 
 def test_a_wrong_gold_value_fails_its_check_by_name(company, tmp_path):

@@ -1,4 +1,3 @@
-import csv
 import shutil
 import signal
 import subprocess
@@ -19,6 +18,7 @@ from invoice_assets.records.batches import batches_digest, exports_table, list_b
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import append_decision
 from tests.companies import COMMAND
+from tests.publishing.bills import rows_of
 from tests.review.literal_reports import FORMULA, MARKUP, invoice, publish_invoices
 
 KILLED_EXPORT = """
@@ -37,11 +37,6 @@ def die_after(*arguments):
 setattr(module, name, die_after)
 export.export_cleared(Company.open(sys.argv[1]), "ap")
 """
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def documents_in_files(company):

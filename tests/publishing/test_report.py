@@ -126,7 +126,7 @@ def test_accruals_bad_rows_and_the_age_of_exports_are_shown(company):
     balances = [owed | {"received_not_invoiced_minor": minor} for minor in (4500, 0, 500)]
     problems = [{"file": "suppliers.csv", "row": 7, "cause": "name is empty"}]
     text = page(report(company, [], po_balances=balances, table_problems=problems))
-    assert "To accrue, at order prices: 50.00 EUR." in text.text_content()
+    assert "Now, at order prices: 50.00 EUR." in text.text_content()
     assert "name is empty" in text.get_element_by_id("problems").text_content()
     assert "suppliers.csv" in text.get_element_by_id("tables").text_content()
 

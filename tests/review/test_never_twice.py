@@ -34,6 +34,7 @@ from invoice_assets.records.decision_log import actions_of, decisions_on, in_for
 from invoice_assets.review.case import Case
 from invoice_assets.review.decider import Decider
 from invoice_assets.review.snapshot import Snapshot
+from tests.publishing.bills import exported as exported_rows
 from tests.review.extractors import losing_first_sendings, without_prefix
 
 SEEDS = int(os.environ.get("HISTORY_SEEDS", "1"))
@@ -85,6 +86,8 @@ class World:
         if self.random.random() < 0.8:
             self.export()
             self.export()
+        if self.random.random() < 0.6:
+            self.recall()
 
     def play_worst_rounds(self):
         """What chance seldom arranges. Two bills overrun an order together. Then every exported bill comes again,
@@ -96,6 +99,7 @@ class World:
             self.send("PO-4599", quantity, PRICE)
         run_company(self.company)
         self.export()
+        self.recall(undo_chance=1)
 
         for name in exports_table(self.company)["document_id"].to_pylist():
             self.resend(name)
@@ -189,6 +193,16 @@ class World:
         if live := [batch for batch in list_batches(self.company) if not batch.voided_at]:
             void_batch(self.company, self.random.choice(live).number, made_by="ap", reason="Refused")
 
+    def recall(self, undo_chance=0.3):
+        """On a report that may be from before the last export."""
+        snapshot = Snapshot(self.company, current_generation(self.company))
+        cases = (Case(snapshot, row) for row in snapshot.table(RECONCILIATION).to_pylist())
+        if exported := sorted((case for case in cases if case.status == "exported"), key=lambda case: case.name):
+            decision = self.decider.recall(self.random.choice(exported))
+            self.happened["recalls"] += 1
+            if self.random.random() < undo_chance:
+                self.decider.undo(decision.binding.document_id, decision.number)
+
     def lose_output(self):
         shutil.rmtree(self.company.output)
 
@@ -241,6 +255,8 @@ class World:
         exported = exports_table(self.company)["document_id"].to_pylist()
         numbers = Counter(self.debts[name] for name in exported)
         assert max(numbers.values()) == 1, f"Exported twice: {numbers.most_common(1)}"
+        in_files = [row["document_id"] for row in exported_rows(self.company, "-invoices.csv")]
+        assert len(in_files) == len(set(in_files)) and set(new) <= set(in_files) <= set(exported), "A stale file"
         assert not any(self.bills[name] in self.posted for name in new), "Exported although it is in the register"
         assert self.forged.isdisjoint(new), "Exported with a forged account"
         unexcused = [name for name in exported if not self.is_released_beyond_order(name)]
@@ -276,4 +292,4 @@ def test_no_history_exports_a_bill_twice_or_overbills_an_order(company, monkeypa
         world.play_round()
     world.play_worst_rounds()
     print(f"{len(world.bills)} files, {dict(world.happened)}")
-    assert world.happened["exported"] and world.happened["refused exports"]
+    assert world.happened["exported"] and world.happened["refused exports"] and world.happened["recalls"]

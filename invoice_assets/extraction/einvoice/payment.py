@@ -28,7 +28,7 @@ def with_payment(invoice: Invoice, amounts: Amounts) -> tuple[Invoice, bool]:
         payee=_payee(document),
         payment_method=_method(document),
         payment_reference=document.text("payment_reference"),
-        payment_terms=printed_terms(f"Terms: {text}" for text in document.texts("terms")),
+        payment_terms=printed_terms(document.texts("terms"), are_terms=True),
         payment_notice=settled.payment_notice or document.text("paid_notice"),
     ), is_explained
 

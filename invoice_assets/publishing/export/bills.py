@@ -17,7 +17,7 @@ from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.export.bill_lines import balanced_amounts
 from invoice_assets.publishing.export.codes import CODES, Coder
 from invoice_assets.records.originals import original_path
-from invoice_assets.values.terms import read_terms
+from invoice_assets.values.terms import due_by, read_terms
 
 DETAILS = [name for name in INVOICE_DETAILS.names if name not in ("evidence", "page_views")]
 
@@ -61,9 +61,5 @@ def _due(bill: TableRow, of_supplier: str | None, of_company: str | None) -> Tab
         return {"due_date_source": "stated", "terms": None}
     known = {"invoice_terms": bill["payment_terms"], "supplier_terms": of_supplier, "company_terms": of_company}
     source, text = next(((source, text) for source, text in known.items() if text), (None, None))
-    terms = read_terms(text) if text and bill["invoice_date"] and bill["gross_minor"] >= 0 else None
-    return {
-        "due_date": terms and terms.due(bill["invoice_date"]),
-        "due_date_source": terms and source,
-        "terms": text,
-    }
+    due = due_by(text, bill["invoice_date"]) if text and bill["invoice_date"] and bill["gross_minor"] >= 0 else None
+    return {"due_date": due, "due_date_source": due and source, "terms": text}

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
 from itertools import count, product
-from typing import cast
 
 import pyarrow as pa
 
@@ -16,7 +15,7 @@ from invoice_assets.model.settings import ExportSettings
 from invoice_assets.records.actions import ChooseCodes, CodedLine
 from invoice_assets.records.batches import exports_table
 from invoice_assets.records.binding import Binding
-from invoice_assets.records.decision_log import standing_of
+from invoice_assets.records.decision_log import decisions_about, in_force, teaching
 from invoice_assets.values.tax_ids import tax_key
 from invoice_assets.values.text import squeezed
 
@@ -49,10 +48,12 @@ class Coder:
             self._orders[row["po_id"]][row["line"]] = row
         self._chosen: dict[tuple[object, ...], str] = {}
         self._taught: dict[tuple[object, ...], list[tuple[str, Binding]]] = defaultdict(list)
-        for decision in standing_of(company, ChooseCodes):
-            choice = cast(ChooseCodes, decision.action)
-            for line in choice.lines:
-                self._learn(line, decision.binding, choice.supplier_keys)
+        log = decisions_about(company, ChooseCodes)
+        kept = {decision.number for decision in teaching(log)}
+        for decision in in_force(log):
+            if isinstance(choice := decision.action, ChooseCodes):
+                for line in choice.lines:
+                    self._learn(line, decision.binding, choice.supplier_keys if decision.number in kept else [])
 
     def coded(self, bill: TableRow, supplier: TableRow) -> TableRow:
         """Its lines also get `account_code_source` and `tax_code_source`, in words."""
@@ -64,7 +65,8 @@ class Coder:
             taxes = self._tax_codes(bill, line, main, supplier)
             for name, offers in zip(CODES, (accounts, taxes), strict=True):
                 line[name], line[f"{name}_source"] = next((offer for offer in offers if offer[0]), (None, None))
-        return bill | {"account_code": main["account_code"]}
+        is_ordered = any(row["account_code"] == main["account_code"] for row in self._ordered(bill, main))
+        return bill | {"ordered_account": main["account_code"] if is_ordered else None}
 
     def _learn(self, line: CodedLine, binding: Binding, suppliers: list[str]) -> None:
         item = squeezed(line.description or "")
@@ -135,12 +137,12 @@ class Coder:
 
     @cached_property
     def _last_exported(self) -> dict[str, Offer]:
-        columns = ["account_code", "invoice_id", "supplier_id", "supplier_name", "listed_tax_id"]
+        columns = ["ordered_account", "invoice_id", "supplier_id", "supplier_name", "listed_tax_id"]
         exports = exports_table(self._company, columns)
-        exports = exports.filter(exports["account_code"].is_valid())
+        exports = exports.filter(exports["ordered_account"].is_valid())
         last = exports.group_by(columns[2:], use_threads=False).aggregate([(name, "last") for name in columns[:2]])
         return {
-            key: (row["account_code_last"], f"as the exported bill {row['invoice_id_last']}")
+            key: (row["ordered_account_last"], f"as the exported bill {row['invoice_id_last']}")
             for row in last.to_pylist()
             for key in supplier_keys(row)
         }

@@ -68,4 +68,6 @@ def _obstacles(bill: TableRow, layout: Layout) -> Iterator[str]:
     if layout.format != "csv":
         essentials = {"supplier_name": "supplier's name", "invoice_date": "date", "currency": "currency"}
         yield from (f"It has no {words}: correct that" for name, words in essentials.items() if not bill[name])
+        if bill["document_type"] == "credit_note" and bill["gross_minor"] > 0:
+            yield "It is a credit note whose total is to be paid: correct its type"
         yield from OBSTACLES[layout.format](bill, layout)

@@ -36,7 +36,7 @@ class Layout(BaseModel, frozen=True, defer_build=True):
         return cls(
             format=format,
             is_us_edition=seems_us if export.us_edition is None else export.us_edition,
-            buyer=settings.company,
+            buyer=settings.company.buyer,
             account_codes=dict[str, str](export.account_codes.items()),
             no_tax_code=export.no_tax_code or export.tax_codes.get(Decimal(0)),
         )

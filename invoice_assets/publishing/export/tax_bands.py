@@ -28,12 +28,13 @@ def tax_bands(taxes: Sequence[TaxLine], currency: str, net: int, tax: int | None
     bands = [_band(each, currency, slack) for each in taxes if each.rate_pct and each.amount]
     if not bands or abs(sum(band.tax for band in bands) - (tax or 0)) > slack:
         return whole
-    if _untaxed(bands, net) * net < 0:
+    # What is not taxed goes the way of the whole, unless it is printed otherwise, as a returned deposit is.
+    printed_untaxed = sum(to_minor(each.base, currency) for each in taxes if each.rate_pct == 0 and each.base)
+    if _untaxed(bands, net) * net < 0 and _untaxed(bands, net - printed_untaxed):
         bands = _stacked(bands)
-    untaxed = _untaxed(bands, net)
-    if untaxed * net < 0:
-        return whole
-    if untaxed:
+        if _untaxed(bands, net) * net < 0:
+            return whole
+    if untaxed := _untaxed(bands, net):
         bands.append(Band(Decimal(0), untaxed, 0, sum(band.slack for band in bands)))
     first, *others = bands
     net_left, tax_left = net - sum(band.net for band in others), (tax or 0) - sum(band.tax for band in others)

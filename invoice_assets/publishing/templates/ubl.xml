@@ -11,7 +11,7 @@
       <cac:PartyName>{{ text("Name", name) }}</cac:PartyName>
       {% endif %}
       {% if tax_id %}
-      <cac:PartyTaxScheme>{{ text("CompanyID", tax_id|replace(" ", "")) }}{{ reference("TaxScheme", "VAT") }}</cac:PartyTaxScheme>
+      <cac:PartyTaxScheme>{{ text("CompanyID", tax_id|reject("in", " .-")|join) }}{{ reference("TaxScheme", "VAT") }}</cac:PartyTaxScheme>
       {% endif %}
       {% if name %}
       <cac:PartyLegalEntity>{{ text("RegistrationName", name) }}</cac:PartyLegalEntity>

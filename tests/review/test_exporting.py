@@ -1,0 +1,37 @@
+"""Coding, formats and recalls on the page."""
+
+import io
+from zipfile import ZipFile
+
+from invoice_assets.records.batches import exports_table
+from tests.publishing.bills import SETTINGS, bill
+from tests.review.literal_reports import publish_invoices
+from tests.review.test_pages import Clerk
+
+
+def test_a_clerk_codes_what_stays_behind_exports_it_and_recalls_it(company):
+    company.settings_file.write_text(SETTINGS)
+    clerk = Clerk(company, bills := [bill("a"), bill("b", invoice_id="N-a")])
+
+    def checked_again():
+        publish_invoices(company, bills)
+        return clerk.open("/batches", format="xero")
+
+    assert checked_again().get_element_by_id("left-behind").text_content().count("No account code") == 2
+    form = clerk.dialog("a", "code")
+    assert "have changed" in clerk.submit(form, account_code="429", lines_digest="old").json["error"]
+    assert "location" in clerk.submit(form, **{"lines.1.account_code": "429"}).json
+    assert "429chosen for a" in clerk.open("/invoice", document_id="b").get_element_by_id("for-erp").text_content()
+
+    page = checked_again()
+    assert page.xpath("//*[@id='left-behind']") == []
+    page = clerk.open(clerk.submit(page.xpath("//form[@action='/batches']")[0]).json["location"])
+    archive = ZipFile(io.BytesIO(clerk.client.get(page.xpath("//a[strong='For Xero']/@href")[0]).data))
+    assert archive.namelist() == ["batch-0001-1of2-xero.csv", "batch-0001-2of2-xero.csv"]
+
+    clerk.submit(clerk.dialog("b", "recall"))
+    assert exports_table(company)["document_id"].to_pylist() == ["a"]
+    assert clerk.client.get("/batches/1/batch-0001-invoices.csv").status_code == 404
+    assert clerk.client.get("/batches/1/for-import").text.count("429") == 1
+    assert clerk.client.get("/batches/accruals?as_of=2026-03-31").text.startswith("\ufeffas_of,po_id")
+    assert clerk.client.get("/batches/accruals?as_of=March").status_code == 409
