@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.money import format_money, minor_digits, to_major, to_minor
 from invoice_assets.model.published_tables import INVOICE_KEY, ORDER_USAGE, PO_BALANCES, RECONCILIATION
-from invoice_assets.model.schema import NUMBER, Table, TableRow, joined
+from invoice_assets.model.schema import NUMBER, TEXT, Table, TableRow, joined
 from invoice_assets.model.wording import plain_number
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.sheets import Worksheet
@@ -69,22 +69,27 @@ def accruals(read: Read, day: date) -> Iterator[TableRow]:
     later_usage = usage.filter(pc.is_in(joined(usage, INVOICE_KEY), later_keys.combine_chunks()))
     posted_later = _shares_posted_later(read(POSTED_INVOICES), day)
 
-    is_later = pc.greater(receipts["receipt_date"], day)
-    received_later = _sums(receipts.filter(is_later), _receipt_keys(receipts.filter(is_later), "line"))
-    dated = receipts.filter(receipts["receipt_date"].is_valid())
-    received_dated = _sums(dated, _receipt_keys(dated, "line"))
-    keys = _receipt_keys(balances, "po_line")
-    for name, sums in (("received_later", received_later), ("received_dated", received_dated)):
-        balances = balances.append_column(name, _looked_up(sums, keys))
-    balances = balances.append_column("slot", slots := _slot_keys(balances))
+    later_receipts = receipts.filter(pc.greater(receipts["receipt_date"], day))
+    received_later = _looked_up(
+        _sums(later_receipts, _receipt_keys(later_receipts)), _receipt_keys(balances, "po_line")
+    )
+    balances = balances.append_column("received_later", received_later)
+
+    # Most of a long history was settled by then, and is left out before the slower steps.
+    billed_later = pa.array([*posted_later, *pc.unique(later_usage["po_id"]).to_pylist()], TEXT)
+    may_be_owed = (pc.field("received_not_invoiced_quantity") > NONE) | (pc.field("received_later") < NONE)
+    may_be_owed |= pc.field("po_id").isin(billed_later)
+    may_be_owed &= pc.field("received_quantity") > pc.field("received_later")
+    orders = balances.filter(may_be_owed)["po_id"]
+    balances, usage, later_usage = (among(rows, "po_id", orders) for rows in (balances, usage, later_usage))
+
+    dated, slots = receipts.filter(receipts["receipt_date"].is_valid()), _slot_keys(balances)
+    received_dated = _looked_up(_sums(dated, _receipt_keys(dated)), _receipt_keys(balances, "po_line"))
+    balances = balances.append_column("received_dated", received_dated).append_column("slot", slots)
     for name, rows in (("billed_later", later_usage), ("billed_here", usage)):
         balances = balances.append_column(name, _looked_up(_sums(rows, _slot_keys(rows)), slots))
-
-    may_be_owed = (pc.field("received_not_invoiced_quantity") > NONE) | (pc.field("received_later") < NONE)
-    may_be_owed |= (pc.field("billed_later") > NONE) | pc.field("po_id").isin(pa.array(list(posted_later), pa.string()))
-    may_be_owed &= pc.field("received_quantity") > pc.field("received_later")
     sharing = defaultdict(list)
-    for row in among(balances, "slot", balances.filter(may_be_owed)["slot"]).to_pylist():
+    for row in balances.to_pylist():
         sharing[row["slot"]].append(row)
     for lines in sharing.values():
         yield from _owed(lines, posted_later.get(lines[0]["po_id"], ZERO))
@@ -117,7 +122,7 @@ def _shares_posted_later(posted: pa.Table, day: date) -> dict[str, Decimal]:
     return {part["key"]: part["value_sum"] / whole for part, whole in shares}
 
 
-def _receipt_keys(rows: pa.Table, line: str) -> pa.ChunkedArray:
+def _receipt_keys(rows: pa.Table, line: str = "line") -> pa.ChunkedArray:
     """As the rules pair a receipt with its order line."""
     trimmed = {"order": pc.utf8_upper(pc.utf8_ltrim(rows["po_id"], "0")), "line": pc.utf8_ltrim(rows[line], "0")}
     return joined(pa.table(trimmed), trimmed)

@@ -4,10 +4,10 @@ import io
 from datetime import date
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import pyarrow as pa
 from flask import Blueprint, Response, abort, jsonify, render_template, request, send_file, url_for
 
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.published_tables import RECONCILIATION
 from invoice_assets.publishing.accruals import accruals_sheet, last_month_end
 from invoice_assets.publishing.export.batches import StaleReportError, cleared_digest, export_cleared, void_batch
 from invoice_assets.publishing.export.formats import LeftBehind, batch_files, file_stem, layout_of, taken
@@ -29,8 +29,7 @@ def show() -> str:
     layout = Layout.of(desk().company, format, seems_us=is_mostly_usd(snapshot().documents))
     ready, left = cleared, list[LeftBehind]()
     if format != "csv":
-        bills = taken(bills_of(snapshot(), cleared), layout, left.append)
-        ready = pa.Table.from_pylist(list(bills), cleared.select(["currency", "gross_minor", "payable_minor"]).schema)
+        ready = RECONCILIATION.from_rows(taken(bills_of(snapshot(), cleared["key"].to_pylist()), layout, left.append))
     return render_template(
         "batches.html",
         batches=batches[::-1],
@@ -39,7 +38,7 @@ def show() -> str:
         ready_count=len(ready),
         ready_totals=control_totals(ready),
         left=left,
-        shown=cleared_digest(cleared),
+        shown=cleared_digest(ready),
         control_totals=desk().control_totals,
         layout_of=layout_of,
         file_names=lambda batch: plain_names(file_stem(batch)),

@@ -1,7 +1,7 @@
 """An invoice as the ERP is to get it, and a person's choice of its codes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.published_tables import RECONCILIATION
-from invoice_assets.model.schema import TableRow
+from invoice_assets.model.schema import TEXT, TableRow
 from invoice_assets.model.wording import printable
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.export.bills import prepared_bills
@@ -27,8 +27,10 @@ LONGEST_CODE = 200
 MOST_SUGGESTIONS = 300
 
 
-def bills_of(snapshot: Snapshot, documents: pa.Table) -> Iterator[TableRow]:
-    return prepared_bills(snapshot.company, lambda table, columns: snapshot.table(table).select(columns), documents)
+def bills_of(snapshot: Snapshot, keys: Sequence[str]) -> Iterator[TableRow]:
+    """`keys` are as in `Snapshot.documents`."""
+    is_wanted = pc.is_in(snapshot.documents["key"], pa.array(keys, TEXT))
+    return prepared_bills(snapshot.company, snapshot.columns, snapshot.table(RECONCILIATION).filter(is_wanted))
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Coding:
             frozen = among(batch_invoices(self.case.snapshot.company, row["batch"]), "sha256", [row["sha256"]])
             own = (each for each in frozen.to_pylist() if each["first_page"] == row["first_page"])
             return next((each for each in own if each["bill_lines"]), None)
-        return next(bills_of(self.case.snapshot, RECONCILIATION.from_rows([row])), None)
+        return next(bills_of(self.case.snapshot, [f"{row['document_id']}|{row['part']}"]), None)
 
     @property
     def lines(self) -> list[TableRow]:

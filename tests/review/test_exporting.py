@@ -9,6 +9,13 @@ from tests.review.literal_reports import publish_invoices
 from tests.review.test_pages import Clerk
 
 
+def test_the_queue_sorts_by_derived_due_dates_and_marks_them(company):
+    undue = bill("terms", status="missing_po", due_date=None, payment_terms="Net 10")
+    clerk = Clerk(company, [bill("stated", status="missing_po"), undue])
+    assert clerk.listed() == ["terms", "stated"]
+    assert clerk.open().xpath("//small[.='from terms']/../text()")[0].strip() == "2026-03-27"
+
+
 def test_a_clerk_codes_what_stays_behind_exports_it_and_recalls_it(company):
     company.settings_file.write_text(SETTINGS)
     clerk = Clerk(company, bills := [bill("a"), bill("b", invoice_id="N-a")])
@@ -17,13 +24,15 @@ def test_a_clerk_codes_what_stays_behind_exports_it_and_recalls_it(company):
         publish_invoices(company, bills)
         return clerk.open("/batches", format="xero")
 
-    assert checked_again().get_element_by_id("left-behind").text_content().count("No account code") == 2
+    uncoded = checked_again()
+    assert uncoded.get_element_by_id("left-behind").text_content().count("No account code") == 2
     form = clerk.dialog("a", "code")
     assert "have changed" in clerk.submit(form, account_code="429", lines_digest="old").json["error"]
     assert "location" in clerk.submit(form, **{"lines.1.account_code": "429"}).json
     assert "429chosen for a" in clerk.open("/invoice", document_id="b").get_element_by_id("for-erp").text_content()
 
     page = checked_again()
+    assert "have changed" in clerk.submit(uncoded.xpath("//form[@action='/batches']")[0]).json["error"]
     assert page.xpath("//*[@id='left-behind']") == []
     page = clerk.open(clerk.submit(page.xpath("//form[@action='/batches']")[0]).json["location"])
     archive = ZipFile(io.BytesIO(clerk.client.get(page.xpath("//a[strong='For Xero']/@href")[0]).data))

@@ -103,8 +103,10 @@ def _record_batch(company: Company, made_by: str, shown: str | None, format: For
     if changed := stale_inputs(company, generation):
         raise StaleReportError(changed)
     layout = Layout.of(company, format, seems_us=is_mostly_usd(generation.read(RECONCILIATION, ["currency"])))
-    bills = prepared_bills(company, generation.read, _cleared_invoices(company, generation, shown))
-    frozen = EXPORTS.from_rows(taken(bills, layout, tell))
+    bills = list(taken(prepared_bills(company, generation.read, _cleared_invoices(company, generation)), layout, tell))
+    if shown is not None and shown != cleared_digest(RECONCILIATION.from_rows(bills)):
+        raise UserError("The cleared invoices have changed since they were shown, so none was exported. Look again.")
+    frozen = EXPORTS.from_rows(bills)
     with transaction(company, batches.SCHEMA + decision_log.SCHEMA, write=True) as connection:
         # Decisions do not wait for the company's lock, so one may have been made since the check above.
         if decision_log.log_digest(connection) != decisions:
@@ -112,12 +114,9 @@ def _record_batch(company: Company, made_by: str, shown: str | None, format: For
         batches.add_batch(connection, frozen, made_by, layout.model_dump_json())
 
 
-def _cleared_invoices(company: Company, generation: Generation, shown: str | None) -> pa.Table:
+def _cleared_invoices(company: Company, generation: Generation) -> pa.Table:
     """Without those that have gone into a batch since the report."""
-    documents = generation.read(RECONCILIATION, [*BINDING_KEY, "part", "supplier_id", "is_cleared", "values_digest"])
+    documents, exported = generation.read(RECONCILIATION), set(batches.exported_after(company, 0))
     cleared = documents.filter(documents["is_cleared"]).sort_by([(name, "ascending") for name in INVOICE_KEY])
-    if shown not in (None, cleared_digest(cleared)):
-        raise UserError("The cleared invoices have changed since they were shown, so none was exported. Look again.")
-    exported = set(batches.exported_after(company, 0))
     is_new = [Binding.of(row) not in exported for row in cleared.select(BINDING_KEY).to_pylist()]
     return cleared.filter(pa.array(is_new, pa.bool_()))

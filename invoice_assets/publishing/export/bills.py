@@ -1,7 +1,7 @@
 """Invoices as the ERP is to get them: balanced, coded and with a due date. The page shows what an export freezes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from operator import itemgetter
 
 import pyarrow as pa
@@ -11,17 +11,15 @@ from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.invoice_rows import invoice_from_row
 from invoice_assets.model.published_tables import INVOICE_DETAILS, INVOICE_LINES, INVOICES, ORDER_USAGE
-from invoice_assets.model.record_tables import BINDING_KEY
 from invoice_assets.model.schema import Table, TableRow
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.export.bill_lines import balanced_amounts
 from invoice_assets.publishing.export.codes import CODES, Coder
+from invoice_assets.publishing.export.due_dates import Read, with_due_dates
 from invoice_assets.records.originals import original_path
-from invoice_assets.values.terms import due_by, read_terms
+from invoice_assets.values.terms import read_terms
 
 DETAILS = [name for name in INVOICE_DETAILS.names if name not in ("evidence", "page_views")]
-
-Read = Callable[[Table, list[str]], pa.Table]
 
 
 def prepared_bills(company: Company, read: Read, documents: pa.Table) -> Iterator[TableRow]:
@@ -43,23 +41,13 @@ def prepared_bills(company: Company, read: Read, documents: pa.Table) -> Iterato
     po_ids = {row["po_id"] for rows in (*lines.values(), *usage.values()) for row in rows} - {None}
     coder = Coder(company, settings, among(read(PURCHASE_ORDERS, ["po_id", "line", *CODES]), "po_id", list(po_ids)))
 
-    for row in documents.select([*BINDING_KEY, "part"]).to_pylist():
+    for row in with_due_dates(documents, read, settings.payment_terms).to_pylist():
         if (key := (row["document_id"], row["part"])) not in invoices:
             continue
         (stated,), (invoice,), read_lines = details[key], invoices[key], sorted(lines[key], key=itemgetter("line"))
         supplier = listed.get(invoice["supplier_id"], {})
-        bill = stated | row | invoice | balanced_amounts(invoice_from_row(stated), invoice["currency"], read_lines)
+        bill = stated | invoice | row | balanced_amounts(invoice_from_row(stated), invoice["currency"], read_lines)
         bill |= {"lines": read_lines, "usage": usage[key], "listed_tax_id": supplier.get("tax_id")}
         bill["has_original"] = bool(row["sha256"]) and original_path(company, row["sha256"]).exists()
         bill["is_only_a_total"] = not read_lines and stated["subtotal"] is None and stated["tax"] is None
-        yield coder.coded(bill | _due(bill, supplier.get("payment_terms"), settings.payment_terms), supplier)
-
-
-def _due(bill: TableRow, of_supplier: str | None, of_company: str | None) -> TableRow:
-    """The first terms that there are decide, even if they are not understood: the next would be someone else's."""
-    if bill["due_date"]:
-        return {"due_date_source": "stated", "terms": None}
-    known = {"invoice_terms": bill["payment_terms"], "supplier_terms": of_supplier, "company_terms": of_company}
-    source, text = next(((source, text) for source, text in known.items() if text), (None, None))
-    due = due_by(text, bill["invoice_date"]) if text and bill["invoice_date"] and bill["gross_minor"] >= 0 else None
-    return {"due_date": due, "due_date_source": due and source, "terms": text}
+        yield coder.coded(bill, supplier)
