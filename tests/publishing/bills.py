@@ -7,7 +7,7 @@ from tests.review.literal_reports import invoice
 
 SETTINGS = """
 [export]
-tax_codes = { "20" = "T20", "5" = "T5", "0" = "T0" }
+tax_codes = { "20" = "T20", "8.25" = "TX", "5" = "T5", "0" = "T0" }
 """
 SUPPLIER = {"supplier_id": "S1", "name": "Acme Tools", "account_code": "400"}
 

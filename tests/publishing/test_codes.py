@@ -32,13 +32,15 @@ def test_codes_come_from_the_order_the_supplier_and_the_rate_and_from_nowhere_el
         bill("mixed", *mixed, rounding=Decimal("0.40")),
         bill("stranger", supplier_id="S9", supplier_name="Other"),
         invoice("bare total", lines=[]),
+        invoice("no rate", gross_minor=10825, tax=Decimal("8.25"), has_all_lines=True),
     ]
     publish_invoices(company, bills, suppliers=[SUPPLIER], purchase_orders=ORDERS)
-    assert codes(company) == {"mixed": ["710", "400", "710", "400", "860"], "stranger": [None], "bare total": ["400"]}
+    assert list(codes(company).values()) == [["710", "400", "710", "400", "860"], [None], ["400"], ["400"]]
     assert codes(company, "tax_code") == {
         "mixed": ["CAPITAL", "T5", "CAPITAL", None, "T0"],
         "stranger": ["T20"],
         "bare total": [None],
+        "no rate": ["TX"],
     }
 
 

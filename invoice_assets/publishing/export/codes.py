@@ -40,12 +40,17 @@ def main_line(lines: Iterable[TableRow]) -> TableRow:
     return max(lines, key=lambda line: (line["kind"] not in CHARGES, abs(line["net_minor"])))
 
 
+def _is_taxed_at(line: TableRow, rate: Decimal) -> bool:
+    """Where the invoice shows no rate, by whether this one gives the line's tax."""
+    if line["tax_rate_pct"] is not None or not line["tax_minor"]:
+        return rate == (line["tax_rate_pct"] or 0)
+    return bool(rate and abs(line["net_minor"] * rate / 100 - line["tax_minor"]) <= 1)
+
+
 class Coder:
     def __init__(self, company: Company, settings: ExportSettings, orders: pa.Table) -> None:
         self._company, self._settings = company, settings
-        self._orders: dict[str, dict[str | None, TableRow]] = defaultdict(dict)
-        for row in orders.to_pylist():
-            self._orders[row["po_id"]][row["line"]] = row
+        self._orders = {(row["po_id"], row["line"]): row for row in orders.to_pylist()}
         self._chosen: dict[tuple[object, ...], str] = {}
         self._taught: dict[tuple[object, ...], list[tuple[str, Binding]]] = defaultdict(list)
         log = decisions_about(company, ChooseCodes)
@@ -57,15 +62,19 @@ class Coder:
 
     def coded(self, bill: TableRow, supplier: TableRow) -> TableRow:
         """Its lines also get `account_code_source` and `tax_code_source`, in words."""
-        main, seen = main_line(bill["bill_lines"]), defaultdict[str, Iterator[int]](count)
-        for line in bill["bill_lines"]:
+        lines, seen = bill["bill_lines"], defaultdict[str, Iterator[int]](count)
+        main, has_one_rate = main_line(lines), len({line["tax_rate_pct"] for line in lines} - {None}) < 2
+        # Where no line pairs with an order line, the goods are on all that the invoice uses.
+        used = [] if any(line.get("po_line") for line in lines) else self._order_lines(bill["usage"])
+        for line in lines:
             line["namesakes_before"] = next(seen[squeezed(line["description"] or "")])
-        for line in sorted(bill["bill_lines"], key=lambda line: line is not main):
+            line["ordered"] = self._order_lines([line]) if line.get("po_line") or line["kind"] in CHARGES else used
+        for line in sorted(lines, key=lambda line: line is not main):
             accounts = self._accounts(bill, line, main, supplier)
-            taxes = self._tax_codes(bill, line, main, supplier)
+            taxes = self._tax_codes(bill, line, main, supplier, has_one_rate)
             for name, offers in zip(CODES, (accounts, taxes), strict=True):
                 line[name], line[f"{name}_source"] = next((offer for offer in offers if offer[0]), (None, None))
-        is_ordered = any(row["account_code"] == main["account_code"] for row in self._ordered(bill, main))
+        is_ordered = any(row["account_code"] == main["account_code"] for row in main["ordered"])
         return bill | {"ordered_account": main["account_code"] if is_ordered else None}
 
     def _learn(self, line: CodedLine, binding: Binding, suppliers: list[str]) -> None:
@@ -85,21 +94,21 @@ class Coder:
         yield supplier.get("account_code"), "from the supplier list"
         yield from (self._last_exported[key] for key in supplier_keys(bill) if key in self._last_exported)
 
-    def _tax_codes(self, bill: TableRow, line: TableRow, main: TableRow, supplier: TableRow) -> Iterator[Offer]:
-        """A bare total may or may not include tax, so its rate is not taken to be 0."""
-        stated, settings = line["tax_rate_pct"], self._settings
-        rate = Decimal(0) if stated is None and not line["tax_minor"] else stated
-        yield from self._specific("tax_code", stated, bill, line, lambda code: self._fits(code, rate, if_unknown=True))
+    def _tax_codes(
+        self, bill: TableRow, line: TableRow, main: TableRow, supplier: TableRow, has_one_rate: bool
+    ) -> Iterator[Offer]:
+        rate, settings = line["tax_rate_pct"], self._settings
+        yield from self._specific("tax_code", rate, bill, line, lambda code: self._fits(code, line, if_unknown=True))
         if line["kind"] == "rounding":
             yield settings.no_tax_code or settings.tax_codes.get(Decimal(0)), "from the settings"
-        if line["kind"] == "rounding" or (line["kind"] in CHARGES and stated == main["tax_rate_pct"]):
+        if line["kind"] == "rounding" or (line["kind"] in CHARGES and rate == main["tax_rate_pct"]):
             yield main.get("tax_code"), f"as line {main['line']}"
-        yield from self._remembered("tax_code", stated, bill, None)
-        default, rates = supplier.get("tax_code"), {each["tax_rate_pct"] for each in bill["bill_lines"]} - {None}
-        if default and self._fits(default, rate, if_unknown=len(rates) < 2):
+        yield from self._remembered("tax_code", rate, bill, None)
+        if (default := supplier.get("tax_code")) and self._fits(default, line, if_unknown=has_one_rate):
             yield default, "from the supplier list"
-        if rate is not None and not bill["is_only_a_total"]:
-            yield settings.tax_codes.get(rate), "from the settings"
+        by_rate = [code for each, code in settings.tax_codes.items() if _is_taxed_at(line, each)]
+        if len(by_rate) == 1 and not bill["is_only_a_total"]:  # which may include tax
+            yield by_rate[0], "from the settings"
 
     def _specific(
         self, name: str, rate: Decimal | None, bill: TableRow, line: TableRow, fits: Callable[[str], bool] = bool
@@ -107,18 +116,13 @@ class Coder:
         """What was said of this very line, of its order line, or of the same item on another invoice."""
         item = squeezed(line["description"] or "")
         yield self._chosen.get((name, rate, Binding.of(bill), item, line["namesakes_before"])), OWN_CHOICE
-        ordered = self._ordered(bill, line)
+        ordered = line["ordered"]
         if len(codes := {row[name] for row in ordered}) == 1 and (code := codes.pop()) and fits(code):
             yield code, f"from order {ordered[0]['po_id']}"
         yield from self._remembered(name, rate, bill, item)
 
-    def _ordered(self, bill: TableRow, line: TableRow) -> list[TableRow]:
-        """Its order line. For a line that pairs with none, all that its invoice uses."""
-        if line.get("po_line"):
-            billed = [line]
-        else:
-            billed = [] if line["kind"] in CHARGES or any(each["po_line"] for each in bill["lines"]) else bill["usage"]
-        return [row for each in billed if (row := self._orders[each["po_id"]].get(each["po_line"]))]
+    def _order_lines(self, billed: Iterable[TableRow]) -> list[TableRow]:
+        return [row for each in billed if (row := self._orders.get((each.get("po_id"), each.get("po_line"))))]
 
     def _remembered(self, name: str, rate: Decimal | None, bill: TableRow, item: str | None) -> Iterator[Offer]:
         """Of an item, or with none of the supplier. A choice for one line leaves its invoice's others alone."""
@@ -127,13 +131,13 @@ class Coder:
                 if binding != Binding.of(bill):
                     yield code, f"chosen for {binding.document_id}"
 
-    def _fits(self, code: str, rate: Decimal | None, *, if_unknown: bool) -> bool:
-        """Whether a table's code can be that of this rate, by the settings or else by its own name."""
+    def _fits(self, code: str, line: TableRow, *, if_unknown: bool) -> bool:
+        """Whether a table's code can be that of the line's rate, by the settings or else by its own name."""
         rates = [each for each, listed in self._settings.tax_codes.items() if listed == code]
         if not rates and NO_TAX_CHARGED.search(code):
             rates = [Decimal(0)]
         rates = rates or [Decimal(number.replace(",", ".")) for number in PERCENTAGE.findall(code)]
-        return rate in rates if rates else if_unknown
+        return any(_is_taxed_at(line, rate) for rate in rates) if rates else if_unknown
 
     @cached_property
     def _last_exported(self) -> dict[str, Offer]:

@@ -44,8 +44,8 @@ def sheet_obstacles(bill: TableRow, layout: Layout, *, needs_tax_codes: bool) ->
     if needs_tax_codes and (lines := _lacking(bill, "tax_code")):
         rates = {line["tax_rate_pct"] for line in bill["bill_lines"] if not line["tax_code"]} - {None}
         listed = " and ".join(f"{plain_number(rate)}%" for rate in sorted(rates))
-        table = f"one for {listed} in [export] tax_codes" if rates else "tax_code in suppliers"
-        yield f"No tax code for {lines}: choose one on the invoice, or give {table}"
+        remedy = f"give one for {listed} in [export] tax_codes" if rates else "check its tax, as it shows no rate"
+        yield f"No tax code for {lines}: choose one on the invoice, or {remedy}"
     for kind in DEDUCTIONS:
         if bill[f"{kind}_minor"] and not (kind in layout.account_codes and (layout.no_tax_code or not needs_tax_codes)):
             amount = format_money(bill[f"{kind}_minor"], bill["currency"])
