@@ -42,7 +42,7 @@ def test_reads_every_field(syntax):
     assert (invoice.bank_accounts, invoice.po_ids) == (("GB82WEST12345698765432",), ("PO-4501",))
     assert (invoice.subtotal, invoice.shipping, invoice.tax, invoice.gross) == (260, 10, 52, 312)
     assert invoice.taxes == (TaxLine(20, 260, 52),)
-    assert invoice.lines[1] == InvoiceLine("SB-20", "Steel brackets", 25, 5, 125)
+    assert invoice.lines[1] == InvoiceLine("SB-20", "Steel brackets", 25, 5, 125, unit="C62")
     assert (invoice.evidence["gross"].text, invoice.evidence["lines.2"].text) == ("312.00", "125.00")
     assert invoice.has_all_lines
     assert not (invoice.doubts or invoice.error or invoice.wrong_buyer or invoice.payment_notice)
@@ -65,7 +65,7 @@ def test_a_refund_takes_its_sign_once(syntax, kind, code, quantity):
     invoice = read(write_xml(bill, syntax, code))
     assert (invoice.document_type, invoice.cited_invoice_id) == ("credit_note", "INV-9")
     assert (invoice.subtotal, invoice.tax, invoice.gross) == (-100, -21, -121)
-    assert invoice.lines == (InvoiceLine(None, "Returned pump", -1, 100, -100),)
+    assert invoice.lines == (InvoiceLine(None, "Returned pump", -1, 100, -100, unit="C62"),)
     assert not invoice.doubts
 
 

@@ -25,7 +25,7 @@ def test_no_route_answers_without_the_secret_of_its_own_server(company):
     export_cleared(company, "ap")
     routes = create_app(Desk(company, "ap", lambda: None, QuestionService(company))).url_map.iter_rules()
     values = {"int:number": "1", "name": "batch-0001-invoices.csv", "action": "reject", "path:filename": "review.js"}
-    paths = {re.sub("<(.*?)>", lambda found: values[found[1]], route.rule) for route in routes}
+    paths = {re.sub("<(.*?)>", lambda found: values.get(found[1], "undo"), route.rule) for route in routes}
     with served(company, lambda: None) as link, served(company, lambda: None) as other_link:
         origin, secret, _ = link.rsplit("/", 2)
         assert origin.startswith("http://127.0.0.1:")
