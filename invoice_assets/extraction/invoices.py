@@ -10,6 +10,7 @@ from invoice_assets.extraction.layout import Sheet, lay_out
 from invoice_assets.extraction.message_texts import ONLY_MENTIONED, is_covering_note, is_laid_out
 from invoice_assets.extraction.page_invoice import BLANK, read_invoice
 from invoice_assets.extraction.parts import split_pages
+from invoice_assets.extraction.payment.qr_codes import with_qr_codes
 from invoice_assets.extraction.phrases import concepts_in
 from invoice_assets.extraction.vocabulary import vocabulary
 from invoice_assets.model.invoice import Buyer, Doubt, Invoice, SetAside
@@ -50,7 +51,7 @@ def extract_invoices(reading: Reading, buyer: Buyer, layout: Mapping[int, Sheet]
     rows = [piece for piece in pieces if not piece.aside]
     if len(rows) == 1 and rows[0].may_be_whole_file:
         rows[0].invoice = replace(rows[0].invoice, first_page=0, last_page=0)
-    return [replace(invoice, part=part) for part, invoice in enumerate(_rows(pieces), 1)]
+    return [replace(with_qr_codes(row, reading.pages), part=part) for part, row in enumerate(_rows(pieces), 1)]
 
 
 def _placed(piece: Piece, content: Content) -> Piece:

@@ -66,17 +66,18 @@ DOCUMENTS = Table(
 
 OCR_LINES = Table(
     "ocr_lines",
-    "One row per positioned line of each distinct file, from the text layer or from OCR. A page or an attachment "
-    "without lines has one row without text.",
+    "One row per positioned line of each distinct file, from the text layer or from OCR, and one per QR code. A page "
+    "or an attachment with neither has one row without text.",
     ("sha256", "attachment", "page", "line"),
     (
         SHA256,
         Column("attachment", INTEGER, "Counts the files inside it from 1, in the order of their pages"),
         Column("page", INTEGER, "Page, from 1, running on through the attachments"),
-        Column("line", INTEGER, "Position on the page, from 1"),
+        Column("line", INTEGER, "Position on the page, from 1; its QR codes follow its lines"),
         Column("text", TEXT, "The line's text"),
+        Column("qr_code", TEXT, "What a QR code holds; its row has no text"),
         Column("box", pa.list_(REAL), "Left, top, right and bottom, in points from the top left of the upright page"),
-        Column("source", TEXT, "text or ocr"),
+        Column("source", TEXT, "text, ocr or qr_code"),
         Column("confidence", REAL, "The reader's confidence, from 0 to 1"),
         Column("words", TEXTS, "Its words"),
         Column("word_edges", pa.list_(REAL), "The left and right edge of each word in turn"),

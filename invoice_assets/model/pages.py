@@ -38,6 +38,13 @@ class Line:
     """Other readings of the whole line that the pixels support, likeliest first."""
 
 
+class Code(NamedTuple):
+    """A QR code. Nobody sees its text, so it is never a line."""
+
+    text: str
+    box: Box
+
+
 @dataclass(frozen=True, slots=True)
 class PageView:
     """All that is needed to draw a page again as it was read, so that boxes fit it."""
@@ -54,6 +61,7 @@ class PageView:
 class Page:
     view: PageView
     lines: tuple[Line, ...]
+    codes: tuple[Code, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from invoice_assets.model.pages import Box, Content, Line, Page, PageView, Reading, Word
+from invoice_assets.model.pages import Box, Code, Content, Line, Page, PageView, Reading, Word
 
 LineRow = dict[str, Any]
 
@@ -39,7 +39,13 @@ def _page_rows(page: Page) -> Iterator[LineRow]:
             "word_edges": [edge for word in line.words for edge in (word.left, word.right)],
         }
         for number, line in enumerate(page.lines, 1)
-    ] or [{}]
+    ]
+    # A code has no `text`, so that whatever searches the printed words never meets it.
+    rows += [
+        {"line": number, "qr_code": code.text, "box": tuple(code.box), "source": "qr_code"}
+        for number, code in enumerate(page.codes, len(rows) + 1)
+    ]
+    rows = rows or [{}]
     rows[0]["page_transform"] = view.transform
     return (row | {"page": view.number, "page_width": view.width, "page_height": view.height} for row in rows)
 
@@ -54,7 +60,8 @@ def _content(rows: list[LineRow]) -> Content:
 def _page(rows: list[LineRow]) -> Page:
     first = rows[0]
     view = PageView(first["page"], first["page_width"], first["page_height"], tuple(first["page_transform"]))
-    return Page(view, tuple(_line(row) for row in rows if row["line"]))
+    codes = tuple(Code(row["qr_code"], Box(*row["box"])) for row in rows if row["source"] == "qr_code")
+    return Page(view, tuple(_line(row) for row in rows if row["text"] is not None), codes)
 
 
 def _line(row: LineRow) -> Line:
