@@ -9,7 +9,7 @@ import onnxruntime
 Session: TypeAlias = onnxruntime.InferenceSession
 
 LAST_COMMON_CODE = 0x24F
-MIN_COMMON_SCORE = 14.0
+MIN_COMMON_SCORE = 12.0
 RARITY = 2.0
 """Taken off the score of a rare class: a slashed zero looks much like the Chinese for sun."""
 
@@ -33,19 +33,20 @@ class Alphabet:
     def __init__(self, weights: np.ndarray, letters: list[str]) -> None:
         """`weights` has a row a class, whose last column is the bias."""
         self.weights, self.letters = weights, letters
-        self.common = np.flatnonzero([_is_common(letter) for letter in letters])
-        self.common_weights = np.ascontiguousarray(weights[self.common].T)
-        self.common_letters = [letters[row] for row in self.common]
+        common = np.flatnonzero([_is_common(letter) for letter in letters])
+        self.common_weights, self.common_biases = np.ascontiguousarray(weights[common, :-1].T), weights[common, -1]
+        self.common_letters = [letters[row] for row in common]
 
     def probabilities(self, features: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """A row a slice and a column a letter."""
-        features = np.hstack([features, np.ones((len(features), 1), np.float32)])
-        scores, letters = features @ self.common_weights, self.common_letters
-        if len(unexplained := features[scores.max(axis=1) < MIN_COMMON_SCORE]):
-            rare = np.setdiff1d((unexplained @ self.weights.T).argmax(axis=1), self.common)
-            scores = np.hstack([scores, features @ self.weights[rare].T - RARITY])
-            letters = letters + [self.letters[row] for row in rare]
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        scores, letters = features @ self.common_weights + self.common_biases, self.common_letters
+        best = scores.max(axis=1)
+        if len(unexplained := features[best < MIN_COMMON_SCORE]):
+            winners = (self.weights @ np.c_[unexplained, np.ones(len(unexplained), np.float32)].T).argmax(axis=0)
+            rare = sorted({row for row in winners.tolist() if not _is_common(self.letters[row])})
+            scores = np.hstack([scores, features @ self.weights[rare, :-1].T + (self.weights[rare, -1] - RARITY)])
+            letters, best = letters + [self.letters[row] for row in rare], scores.max(axis=1)
+        odds = np.exp(scores - best[:, None])
         return odds / odds.sum(axis=1, keepdims=True), letters
 
 

@@ -41,17 +41,17 @@ class Recognizer:
 
 def decode(probabilities: np.ndarray, letters: list[str]) -> list[Symbol]:
     """Takes the likeliest class of each slice; a run of one class is one symbol, and class 0 is none."""
-    slices = np.arange(len(probabilities))
-    best = probabilities.argmax(axis=1)
-    certainty = probabilities[slices, best].tolist()
+    slices, likeliest = np.arange(len(probabilities)), probabilities.argmax(axis=1)
+    best, certainty = likeliest.tolist(), probabilities[slices, likeliest].tolist()
     others = probabilities.copy()
-    others[slices, best] = 0
-    rivals, rival_odds = others.argmax(axis=1).tolist(), others.max(axis=1).tolist()
-    starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
+    others[slices, likeliest] = 0
+    runners_up = others.argmax(axis=1)
+    rivals, rival_odds = runners_up.tolist(), others[slices, runners_up].tolist()
+    starts = [index for index in range(len(best)) if not index or best[index] != best[index - 1]]
     symbols: list[Symbol] = []
     for start, end in pairwise([*starts, len(best)]):
-        peak = max(range(start, end), key=certainty.__getitem__)
         if choice := best[start]:
+            peak = max(range(start, end), key=certainty.__getitem__)
             symbols.append(Symbol(letters[choice], (start + end) / 2 / len(best), certainty[peak]))
             if rival_odds[peak] >= MIN_RIVAL_PROBABILITY:
                 symbols[-1] = symbols[-1]._replace(rival=letters[rivals[peak]], rival_probability=rival_odds[peak])

@@ -6,16 +6,17 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from invoice_assets.model.pages import Box, Line, Page, PageView
+from invoice_assets.model.pages import Box, Code, Line, Page, PageView
+from invoice_assets.reading.codes import distinct_codes, find_codes
 from invoice_assets.reading.lines import PAGE_WIDTH, in_reading_order
 from invoice_assets.reading.ocr.deblurring import deblurred
 from invoice_assets.reading.ocr.detection import detect
 from invoice_assets.reading.ocr.first_pass import FirstPass, first_passes, total_legibility
-from invoice_assets.reading.ocr.geometry import heights, moved, scaling, shift, strip_of
+from invoice_assets.reading.ocr.geometry import heights, moved, rectangle, scaling, shift, strip_of
 from invoice_assets.reading.ocr.lookalikes import with_letter_os
 from invoice_assets.reading.ocr.models import models
 from invoice_assets.reading.ocr.quads import mended
-from invoice_assets.reading.ocr.recognition import legibility
+from invoice_assets.reading.ocr.recognition import confidence_of, legibility, letters_of
 from invoice_assets.reading.ocr.sheets import PagePicture, telling_quads, upright_sheet
 from invoice_assets.reading.ocr.strip_lines import strip_lines
 from invoice_assets.reading.ocr.strips import SURE_OF_FIGURES, Strip, best_reading, is_doubtful, read_plainly
@@ -31,6 +32,7 @@ CUT_OFF_CONFIDENCE = 0.3
 
 def read_scan(image: Image.Image, number: int) -> Page:
     grey = np.asarray(image.convert("L"))
+    image = image if _has_colour(image) else Image.fromarray(grey)
     sheet, quads = upright_sheet(grey)
     passes = first_passes(grey, quads)
     doubtful = np.array([first.quad for first in passes if is_doubtful(first.symbols)])
@@ -49,14 +51,14 @@ def read_scan(image: Image.Image, number: int) -> Page:
     ]
     transform = () if sheet.is_as_taken else tuple((to_page @ scaling(*image.size)).ravel().tolist())
     view = PageView(number, round(sheet.size[0] * unit, 2), round(sheet.size[1] * unit, 2), transform)
-    return Page(view, in_reading_order(lines))
+    return Page(view, in_reading_order(lines), distinct_codes(find_codes(grey, to_page)))
 
 
-def read_picture(image: Image.Image, place: Box) -> list[Line]:
+def read_picture(image: Image.Image, place: Box) -> tuple[list[Line], list[Code]]:
     """A logo or a pasted table, which is as upright as its page."""
     grey = np.asarray(image.convert("L"))
     if np.ptp(grey) < MIN_PICTURE_CONTRAST:
-        return []
+        return [], []
     across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
     quads = mended(detect(models().detector, grey, PICTURE_PX_PER_POINT * across))
     to_page = shift(place.left, place.top) @ scaling(across, down)
@@ -64,7 +66,20 @@ def read_picture(image: Image.Image, place: Box) -> list[Line]:
     # An emblem or an icon is often taken for one character.
     return [
         line for line in lines if len(line.text) > 1 or (line.text.isascii() and line.confidence >= SURE_OF_FIGURES)
-    ]
+    ], find_codes(grey, to_page)
+
+
+def read_line(image: Image.Image, place: Box) -> list[Line]:
+    """One whose place is known, so that it need not be looked for."""
+    [first] = first_passes(np.asarray(image.convert("L")), rectangle(*image.size)[None])
+    across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
+    return list(_lines(image, first, shift(place.left, place.top) @ scaling(across, down), ceiling=1.0))
+
+
+def is_surely(text: str, glyph: np.ndarray) -> bool:
+    strip = np.pad(glyph, ((len(glyph) // 5,) * 2, (len(glyph) // 2,) * 2), constant_values=np.median(glyph[[0, -1]]))
+    symbols = read_plainly(models().recognizer, strip)
+    return letters_of(symbols) == text and confidence_of(symbols) >= SURE_OF_FIGURES
 
 
 def _sharper_reading(
@@ -89,13 +104,21 @@ def _lines(image: Image.Image, first: FirstPass, to_page: np.ndarray, ceiling: f
     return strip_lines(strip, moved(first.quad, to_page), ceiling)
 
 
+def _has_colour(image: Image.Image) -> bool:
+    sample = np.asarray(image.resize((image.width // 4 + 1, image.height // 4 + 1), Image.Resampling.NEAREST))
+    red, green, blue = cv2.split(sample)
+    return bool(max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max()) > MIN_STAMP_COLOUR / 2)
+
+
 def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:
     """The strip with a stamp's or a pen's ink taken out, if black print lies under some."""
+    if image.mode == "L":
+        return None
     (left, top), (right, bottom) = np.floor(quad.min(axis=0)), np.ceil(quad.max(axis=0))
     red, green, blue = cv2.split(np.asarray(image.crop((left, top, right, bottom))))
     brightest = np.maximum(np.maximum(red, green), blue)
     is_coloured = brightest - np.minimum(np.minimum(red, green), blue) > MIN_STAMP_COLOUR
-    if not 0.02 < is_coloured.mean() < 0.8:
+    if not 0.02 < np.count_nonzero(is_coloured) / is_coloured.size < 0.8:
         return None
     has_black = (~is_coloured & (brightest < 0.35 * brightest.max())).sum(axis=0) >= 0.1 * len(brightest)
     is_overprinted = has_black.mean() > 0.1 and is_coloured[:, has_black].any(axis=0).mean() > 0.25

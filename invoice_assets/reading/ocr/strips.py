@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from invoice_assets.reading.ocr.excerpts import excerpt
 from invoice_assets.reading.ocr.recognition import Recognizer, Symbol, confidence_of, letters_of
 
 FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
 PX_PER_STROKE = 10.0
+LEAST_PX = 11.0
 SHORT_ASPECT = 7
 MAX_CAREFUL_ASPECT = 11
 MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.35
@@ -42,14 +44,18 @@ def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
     symbols = recognizer.read(pixels, FAST_HEIGHT_PX, width)
     # A crowded strip can lose a character and show no doubt about it.
     least, roomy = _px_needed(letters_of(symbols))
-    return recognizer.read(pixels, FAST_HEIGHT_PX, roomy * len(symbols)) if width < least * len(symbols) else symbols
+    if width >= least * len(symbols):
+        return symbols
+    is_crowded = [width < LEAST_PX * len(symbols) or symbol.text.isdigit() for symbol in symbols]
+    part = excerpt(symbols, pixels, is_crowded)
+    return part.within(recognizer.read(part.pixels, FAST_HEIGHT_PX, roomy * len(part.symbols)))
 
 
 def _px_needed(text: str) -> tuple[float, float]:
     """The least width a character that is safe, and an ample one. A repeated digit takes two slices, of 8 pixels."""
     if re.search(r"(\d)\1\1", text):
         return 17.0, 19.0
-    return (13.5, 17.0) if re.search(r"\d[.,]?\d[.,]?\d", text) else (11.0, 16.0)
+    return (13.5, 17.0) if re.search(r"\d[.,]?\d[.,]?\d", text) else (LEAST_PX, 16.0)
 
 
 def read_plainly(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
@@ -69,26 +75,37 @@ def best_reading(
         if not is_doubtful(clean := read_fast(recognizer, unstamped)):
             return Strip(clean, (first,))
         readings = sorted([first, clean], key=_surprise)
-    further = _further_readings(recognizer, pixels, has_figures=bool(_figures(first)))
+    further = _further_readings(recognizer, pixels, readings[0])
     while is_doubtful(readings[0]) and (reading := next(further, None)) is not None:
         readings = sorted([reading, *readings], key=_surprise)
     return Strip(readings[0], tuple(readings[1:]))
 
 
-def _further_readings(recognizer: Recognizer, pixels: np.ndarray, has_figures: bool) -> Iterator[list[Symbol]]:
-    yield read_plainly(recognizer, pixels)
-    if has_figures and pixels.shape[1] < MAX_CAREFUL_ASPECT * len(pixels):
+def _further_readings(recognizer: Recognizer, pixels: np.ndarray, symbols: list[Symbol]) -> Iterator[list[Symbol]]:
+    """Of the words in doubt. Where they are many and no figure is among them, it is small print or a foreign script."""
+    part = excerpt(symbols, pixels, _doubts(symbols))
+    pixels, has_figures = part.pixels, any(symbol.text.isdigit() for symbol in part.symbols)
+    is_short = pixels.shape[1] < MAX_CAREFUL_ASPECT * len(pixels)
+    if is_short or confidence_of(_figures(part.symbols)) < SURE_OF_FIGURES and has_figures:
+        yield part.within(read_plainly(recognizer, pixels))
+    if is_short and has_figures:
         softened = _softened(with_full_contrast(pixels))
         padded = np.pad(softened, ((len(pixels) // 7,) * 2, (0, 0)), constant_values=int(np.percentile(softened, 75)))
-        yield recognizer.read(padded, CAREFUL_HEIGHT_PX, 1.15 * _width_at(padded, CAREFUL_HEIGHT_PX))
+        yield part.within(recognizer.read(padded, CAREFUL_HEIGHT_PX, 1.15 * _width_at(padded, CAREFUL_HEIGHT_PX)))
 
 
 def is_doubtful(symbols: list[Symbol]) -> bool:
+    return not letters_of(symbols) or any(_doubts(symbols))
+
+
+def _doubts(symbols: list[Symbol]) -> list[bool]:
     """Effort goes first to figures, then to names and labels. Small print holds no field."""
-    figures = _figures(symbols)
-    if figures and confidence_of(figures) < SURE_OF_FIGURES:
-        return True
-    return confidence_of(symbols) < (SURE_OF_PROSE if len(symbols) > PROSE_LETTERS else SURE_OF_WORDS)
+    sure = SURE_OF_PROSE if len(symbols) > PROSE_LETTERS else SURE_OF_WORDS
+    figures = set(_figures(symbols))
+    return [
+        symbol.text != " " and symbol.probability < (SURE_OF_FIGURES if symbol in figures else sure)
+        for symbol in symbols
+    ]
 
 
 def with_full_contrast(pixels: np.ndarray) -> np.ndarray:

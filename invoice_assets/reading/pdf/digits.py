@@ -1,7 +1,8 @@
 """Whether each digit of a text layer is the digit that its glyph shows.
 
 A font map that swaps digits leaves every word plausible and every amount wrong. Each glyph is drawn once and compared
-with the digits of PDFium's built-in fonts, which needs no model and takes a few milliseconds a page.
+with the digits of PDFium's built-in fonts, which needs no model and takes a few milliseconds a page. One that is
+more like another digit may only be of an unusual font, so OCR has the last word on it.
 """
 
 import ctypes
@@ -26,14 +27,6 @@ _ROWS, _COLUMNS = 14, 10
 
 def has_false_digit(page: pdfium.PdfPage, characters: Characters, turns: int) -> bool:
     """The characters are on the displayed page, whose text is hidden; `turns` makes them upright."""
-    for digit, likeness in digit_likenesses(page, characters, turns):
-        if likeness.max() > max(MIN_LIKENESS, likeness[digit] + MIN_LEAD):
-            return True
-    return False
-
-
-def digit_likenesses(page: pdfium.PdfPage, characters: Characters, turns: int) -> list[tuple[int, np.ndarray]]:
-    """For each distinct glyph, the digit that it claims to be and how like it is to each of the ten."""
     along = (np.cos(turns * np.pi / 2), np.sin(turns * np.pi / 2))
     digits = characters[
         (characters.codes >= ord("0")) & (characters.codes <= ord("9")) & (characters.directions @ along > 0.999)
@@ -41,12 +34,16 @@ def digit_likenesses(page: pdfium.PdfPage, characters: Characters, turns: int) -
     # Two glyphs may claim the same digit; their sizes tell them apart.
     extents = np.rint(200 * (digits.ink[:, 2:] - digits.ink[:, :2]) / digits.sizes[:, None])
     rows = np.unique(np.c_[digits.fonts, digits.codes, extents], axis=0, return_index=True)[1]
-    likenesses = []
     for row in rows[:MAX_GLYPHS]:
         with shown(int(digits.owners[row])):
-            shape = _shape(np.rot90(close_up(page, digits.ink[row]), turns))
-        likenesses.append((int(digits.codes[row]) - ord("0"), (_references() @ shape).max(axis=0)))
-    return likenesses
+            glyph = np.rot90(close_up(page, digits.ink[row]), turns)
+        digit, likeness = chr(digits.codes[row]), (_references() @ _shape(glyph)).max(axis=0)
+        if likeness.max() > max(MIN_LIKENESS, likeness[int(digit)] + MIN_LEAD):
+            from invoice_assets.reading.ocr.scans import is_surely
+
+            if not is_surely(digit, glyph):
+                return True
+    return False
 
 
 def _shape(pixels: np.ndarray) -> np.ndarray:

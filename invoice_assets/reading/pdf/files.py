@@ -1,12 +1,13 @@
 """Opening PDFs. PDFium is not thread-safe, so every use of it, closing included, is under one lock."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import closing, contextmanager
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from invoice_assets.model.pages import Code, Line
 from invoice_assets.reading.failures import UnreadableError
 
 _LOCK = threading.RLock()
@@ -16,6 +17,8 @@ class Pdf:
     def __init__(self, document: pdfium.PdfDocument) -> None:
         self.document = document
         self.page_count = len(document)
+        self.pictures_read: dict[Hashable, tuple[list[Line], list[Code]]] = {}
+        """A letterhead is on every page, and is read once."""
 
     @contextmanager
     def page(self, index: int) -> Iterator[pdfium.PdfPage]:

@@ -15,6 +15,7 @@ from invoice_assets.reading.failures import check_image_size
 
 # A rectangle has 5 segments and a rounded one 17. Lettering drawn as outlines has many paths, or one of many segments.
 MIN_OUTLINE_SEGMENTS = 7
+MIN_CODE_SEGMENTS = 200
 
 _ONE_GLYPH = re.compile(r"\D{1,4}|\d")
 
@@ -36,6 +37,9 @@ class PageObjects:
     images: list[Bounds] = field(default_factory=list)
     outlines: list[tuple[Bounds, int]] = field(default_factory=list)
     """Filled shapes that are not plain boxes, each with its number of segments."""
+    marks: list[tuple[Bounds, int]] = field(default_factory=list)
+    """The other paths, where there are enough to draw a QR code."""
+    is_any_text_painted: bool = False
 
 
 def page_objects(page: pdfium.PdfPage, limits: Limits) -> PageObjects:
@@ -58,10 +62,12 @@ def shown(address: int) -> Iterator[None]:
 
 
 def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObjects, limits: Limits) -> None:
+    marks = []
     for handle in handles:
         match raw.FPDFPageObj_GetType(handle):
             case raw.FPDF_PAGEOBJ_TEXT:
                 found.texts.append(ctypes.addressof(handle.contents))
+                found.is_any_text_painted = found.is_any_text_painted or _is_painted(handle)
                 _drop_stand_in_text(handle)
             case raw.FPDF_PAGEOBJ_IMAGE:
                 width, height = ctypes.c_uint(), ctypes.c_uint()
@@ -71,12 +77,20 @@ def _collect(handles: Iterator[Any], matrix: pdfium.PdfMatrix, found: PageObject
             case raw.FPDF_PAGEOBJ_PATH:
                 if (segments := raw.FPDFPath_CountSegments(handle)) >= MIN_OUTLINE_SEGMENTS and _is_filled(handle):
                     found.outlines.append((_bounds(handle, matrix), segments))
+                else:
+                    marks.append((handle, segments))
             case raw.FPDF_PAGEOBJ_FORM:
                 inner = raw.FS_MATRIX()
                 raw.FPDFPageObj_GetMatrix(handle, inner)
                 count = raw.FPDFFormObj_CountObjects(handle)
                 children = (raw.FPDFFormObj_GetObject(handle, index) for index in range(count))
                 _collect(children, pdfium.PdfMatrix.from_raw(inner).multiply(matrix), found, limits)
+    if sum(segments for _, segments in marks) >= MIN_CODE_SEGMENTS:
+        found.marks += [(_bounds(handle, matrix), segments) for handle, segments in marks]
+
+
+def _is_painted(handle: Any) -> bool:
+    return bool(raw.FPDFTextObj_GetTextRenderMode(handle) != raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
 def _drop_stand_in_text(handle: Any) -> None:

@@ -1,7 +1,9 @@
 """Reading one PDF page: its text layer where that is sound, and OCR for the rest."""
 
+import hashlib
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,16 +11,17 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from invoice_assets.model.limits import ReadOptions
-from invoice_assets.model.pages import Box, Line, Page, PageView
+from invoice_assets.model.pages import Box, Code, Line, Page, PageView
+from invoice_assets.reading.codes import distinct_codes, find_codes
 from invoice_assets.reading.lines import PAGE_WIDTH, in_reading_order
 from invoice_assets.reading.pdf.characters import Characters, page_characters
 from invoice_assets.reading.pdf.digits import has_false_digit
 from invoice_assets.reading.pdf.files import Pdf
 from invoice_assets.reading.pdf.objects import PageObjects, page_objects, set_shown
-from invoice_assets.reading.pdf.pictures import picture_regions
-from invoice_assets.reading.pdf.pixels import display_matrix, page_image, transform_boxes
-from invoice_assets.reading.pdf.plausibility import is_plausible, is_unmapped
-from invoice_assets.reading.pdf.text_lines import text_lines
+from invoice_assets.reading.pdf.pictures import code_regions, picture_regions
+from invoice_assets.reading.pdf.pixels import display_matrix, Window, page_image, render, transform_boxes
+from invoice_assets.reading.pdf.plausibility import implausible_characters, is_unmapped
+from invoice_assets.reading.pdf.text_lines import LEVEL, text_lines
 from invoice_assets.reading.pdf.visibility import visible_characters
 
 if TYPE_CHECKING:
@@ -28,14 +31,20 @@ if TYPE_CHECKING:
 VISIBILITY_PIXELS = 800_000
 OCR_PIXELS = 3_900_000
 MIN_LEGIBLE_SIZE = 2.5
+CODE_PIXELS = 400_000
+QUIET_ZONE = 0.2
 MAX_CHARACTERS_ON_SCAN = 200
+LINE_MARGINS = np.array([-2, -1, 2, 1])
+UNKNOWN = "\ufffd"
+
+Picture = tuple["Image.Image", Box]
 
 
 def page_job(pdf: Pdf, index: int, number: int, options: ReadOptions) -> Callable[[], Page]:
     """Does all the work that needs PDFium, and returns the rest."""
     with pdf.page(index) as page:
         objects = page_objects(page, options.limits)
-        if options.ocr == "auto" and objects.texts and (job := _text_layer_job(page, objects, number)):
+        if options.ocr == "auto" and objects.is_any_text_painted and (job := _text_layer_job(pdf, page, objects, number)):
             return job
         set_shown(objects.texts, True)
         from invoice_assets.reading.ocr.scans import read_scan
@@ -48,7 +57,7 @@ def _scale(page: pdfium.PdfPage, pixels: int) -> float:
     return min(math.sqrt(pixels / (width * height)), 20_000 / max(width, height))
 
 
-def _text_layer_job(page: pdfium.PdfPage, objects: PageObjects, number: int) -> Callable[[], Page] | None:
+def _text_layer_job(pdf: Pdf, page: pdfium.PdfPage, objects: PageObjects, number: int) -> Callable[[], Page] | None:
     """None if the page must be read from its pixels."""
     matrix, size = display_matrix(page), page.get_size()
     characters = page_characters(page).transformed(matrix)
@@ -68,11 +77,29 @@ def _text_layer_job(page: pdfium.PdfPage, objects: PageObjects, number: int) -> 
     characters = characters[
         np.maximum(characters.sizes, characters.ink[:, 3] - characters.ink[:, 1]) >= MIN_LEGIBLE_SIZE
     ]
-    if not is_plausible(characters):
+    lines = _marked_lines(characters)
+    if lines is None:
         return None
     scale = _scale(page, OCR_PIXELS)
+    squares = code_regions(objects, matrix, size)
+    codes = [code for square in squares for code in _codes_in(page, square, scale, upright)]
     pictures = [_picture(page, region, scale, turns, upright) for region in regions]
-    return partial(_with_pictures, view, text_lines(characters[~is_unmapped(characters.codes)]), pictures)
+    pictures = [(image, place) for image, place in pictures if not any(_fills(code.box, place) for code in codes)]
+    set_shown(objects.texts, True)
+    to_displayed = np.linalg.inv(np.c_[upright, (0, 0, 1)])[:, :2]
+    boxes = np.reshape([line.box for line in lines if UNKNOWN in line.text], (-1, 4)) + LINE_MARGINS
+    strips = [_picture(page, region, scale, turns, upright) for region in transform_boxes(boxes, to_displayed)]
+    known = Page(view, tuple(line for line in lines if UNKNOWN not in line.text), tuple(codes))
+    return partial(_with_pictures, pdf, known, pictures, strips)
+
+
+def _marked_lines(characters: Characters) -> list[Line] | None:
+    """UNKNOWN stands for each character that is not what it claims to be. None if OCR had better read them all."""
+    is_false = implausible_characters(characters)
+    if is_false is None or 2 * is_false.sum() > len(characters) or (characters.directions[is_false, 0] <= LEVEL).any():
+        return None
+    marked = replace(characters, codes=np.where(is_false, ord(UNKNOWN), characters.codes))
+    return text_lines(marked[is_false | ~is_unmapped(characters.codes)])
 
 
 def _quarter_turns(characters: Characters) -> int:
@@ -94,18 +121,38 @@ def _upright_view(turns: int, size: tuple[float, float], number: int) -> tuple[n
     return matrix[:, :2], PageView(number, round(width * unit, 2), round(height * unit, 2), transform)
 
 
-def _picture(
-    page: pdfium.PdfPage, region: np.ndarray, scale: float, turns: int, upright: np.ndarray
-) -> tuple["Image.Image", Box]:
-    """The page's text is hidden by now, so OCR reads nothing twice."""
+def _window(region: np.ndarray, scale: float) -> Window:
     left, top, right, bottom = np.rint(region * scale).astype(int).tolist()
-    image = page_image(page, scale, (left, top, max(right, left + 1), max(bottom, top + 1)))
+    return left, top, max(right, left + 1), max(bottom, top + 1)
+
+
+def _codes_in(page: pdfium.PdfPage, region: np.ndarray, least_scale: float, upright: np.ndarray) -> list[Code]:
+    """A signed code may have two modules to the point, which is finer than any type."""
+    scale = max(least_scale, math.sqrt(CODE_PIXELS / np.prod(region[2:] - region[:2])))
+    window = _window(region, scale)
+    to_displayed = np.array([[1, 0, 0], [0, 1, 0], [*window[:2], scale]]) / scale
+    return find_codes(render(page, scale, window), (to_displayed @ np.c_[upright, (0, 0, 1)]).T)
+
+
+def _fills(code: Box, place: Box) -> bool:
+    """But for its quiet zone, which is too narrow for words."""
+    return bool(np.abs(np.subtract(code, place)).max() < QUIET_ZONE * (code.right - code.left))
+
+
+def _picture(page: pdfium.PdfPage, region: np.ndarray, scale: float, turns: int, upright: np.ndarray) -> Picture:
+    image = page_image(page, scale, _window(region, scale))
     return image.rotate(90 * turns, expand=True), Box(*transform_boxes(region[None], upright)[0].tolist())
 
 
-def _with_pictures(view: PageView, lines: list[Line], pictures: list[tuple["Image.Image", Box]]) -> Page:
-    for image, place in pictures:
-        from invoice_assets.reading.ocr.scans import read_picture
+def _with_pictures(pdf: Pdf, page: Page, pictures: list[Picture], strips: list[Picture]) -> Page:
+    """`pictures` were drawn without the page's text, so nothing is read twice. `strips` show its untrusted lines."""
+    lines, codes = list(page.lines), list(page.codes)
+    if pictures or strips:
+        from invoice_assets.reading.ocr.scans import read_line, read_picture
 
-        lines = [*lines, *read_picture(image, place)]
-    return Page(view, in_reading_order(lines))
+        for image, place in pictures:
+            key = (hashlib.sha256(image.tobytes()).digest(), place)
+            shown, coded = pdf.pictures_read[key] = pdf.pictures_read.get(key) or read_picture(image, place)
+            lines, codes = lines + shown, codes + coded
+        lines += [line for strip in strips for line in read_line(*strip)]
+    return Page(page.view, in_reading_order(lines), distinct_codes(codes))

@@ -10,6 +10,7 @@ from invoice_assets.reading.pdf.characters import Characters
 
 MIN_JUDGED = 4
 MAX_HEIGHT_IN_SIZES = 2.5
+MIN_BAR_ASPECT = 3.0
 MAX_MISSHAPEN_SHARE = 0.25
 MAX_UNMAPPED_SHARE = 0.2
 _SHORT, _TALL, _HANGING, _DOTS = (
@@ -18,12 +19,25 @@ _SHORT, _TALL, _HANGING, _DOTS = (
 )
 
 
-def is_plausible(characters: Characters) -> bool:
-    """Font by font, as the amounts may be all that a broken font prints. The characters are upright."""
-    level = characters[characters.directions[:, 0] > 0.99]
-    return not _has_unmapped_figure(level) and not any(
-        _is_broken(level[level.fonts == font]) for font in np.unique(level.fonts)
-    )
+def implausible_characters(characters: Characters) -> np.ndarray | None:
+    """A flag for each of the upright characters, or None if not even their places can be trusted.
+
+    Font by font, as the amounts may be all that a broken font prints.
+    """
+    is_level = characters.directions[:, 0] > 0.99
+    level = characters[is_level]
+    flags = np.zeros(len(characters), bool)
+    flags[is_level] = _is_unmapped_figure(level)
+    for name in np.unique(level.fonts):
+        font = level[level.fonts == name]
+        widths, heights = (font.ink[:, 2:] - font.ink[:, :2]).T
+        is_towering = np.median(heights / font.sizes) > MAX_HEIGHT_IN_SIZES
+        # A bar code's glyphs do tower, but some Type 3 fonts give boxes that have nothing to do with their size.
+        if is_towering and np.median(heights) < MIN_BAR_ASPECT * np.median(widths):
+            return None
+        if is_towering or _is_broken(font):
+            flags |= characters.fonts == name
+    return flags
 
 
 def is_unmapped(codes: np.ndarray) -> np.ndarray:
@@ -40,9 +54,6 @@ def _is_broken(font: Characters) -> bool:
         and np.count_nonzero(_touches_next(font) & unmapped[1:] & (np.diff(font.codes) != 0)) >= 2
     ):
         return True
-    # Some Type 3 fonts give boxes that have nothing to do with their size, and then no position can be trusted.
-    if np.median((font.ink[:, 3] - font.ink[:, 1]) / font.sizes) > MAX_HEIGHT_IN_SIZES:
-        return True
     rise = (font.origins[:, 1] - font.ink[:, 1]) / font.sizes
     drop = (font.ink[:, 3] - font.origins[:, 1]) / font.sizes
     short, tall, hanging, dots = (np.isin(font.codes, codes) for codes in (_SHORT, _TALL, _HANGING, _DOTS))
@@ -57,11 +68,12 @@ def _is_broken(font: Characters) -> bool:
     return judged >= MIN_JUDGED and misshapen.sum() > MAX_MISSHAPEN_SHARE * judged
 
 
-def _has_unmapped_figure(characters: Characters) -> bool:
+def _is_unmapped_figure(characters: Characters) -> np.ndarray:
     """A glyph of unknown meaning against a digit may be another digit, a minus or a currency sign."""
     unmapped, is_digit = is_unmapped(characters.codes), (characters.codes >= ord("0")) & (characters.codes <= ord("9"))
     is_mixed = (unmapped[1:] & is_digit[:-1]) | (unmapped[:-1] & is_digit[1:])
-    return bool((is_mixed & _touches_next(characters)).any())
+    pairs = np.flatnonzero(is_mixed & _touches_next(characters))
+    return np.isin(np.arange(len(characters)), [pairs, pairs + 1])
 
 
 def _touches_next(characters: Characters) -> np.ndarray:
