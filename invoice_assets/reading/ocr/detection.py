@@ -1,5 +1,7 @@
 """Finding where the text is. The network's cost goes by area, so it is shown only the parts that have ink."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,7 @@ from invoice_assets.reading.failures import UnreadableError
 from invoice_assets.reading.ocr.networks import Session, network_input
 
 STRIDE_PX = 32
+NARROWING = 1.0
 INK_CONTRAST = 28
 INK_MARGIN_PX = 7
 TEXT_THRESHOLD = 0.3
@@ -49,9 +52,12 @@ def _inked(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _text_scores(session: Session, grey: np.ndarray) -> np.ndarray:
+    """Lines are far wider than high, so they are found nearly as well on a narrowed page."""
     height, width = grey.shape
-    padded = cv2.copyMakeBorder(grey, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_REPLICATE)
-    return np.asarray(session.run(None, {"x": network_input(padded)})[0][0, 0, :height, :width])
+    narrow = cv2.resize(grey, (math.ceil(width * NARROWING), height), interpolation=cv2.INTER_AREA)
+    padded = cv2.copyMakeBorder(narrow, 0, -height % STRIDE_PX, 0, -narrow.shape[1] % STRIDE_PX, cv2.BORDER_REPLICATE)
+    scores = session.run(None, {"x": network_input(padded)})[0][0, 0, :height, : narrow.shape[1]]
+    return cv2.resize(scores, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
 def _quads(scores: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ class Graph:
         graph = helper.make_graph(
             nodes,
             "network",
-            [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, [1, 1, "height", "width"])],
+            [helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, ["count", 1, "height", "width"])],
             [helper.make_tensor_value_info(self.output, onnx.TensorProto.FLOAT, None)],
             [numpy_helper.from_array(array, name) for name, array in self.weights.items() if name in needed],
         )

@@ -20,7 +20,7 @@ from invoice_assets.reading.ocr.recognition import Recognizer
 from invoice_assets.reading.progress import loading_models
 from invoice_assets.reading.version import model_version
 
-RECIPE_VERSION = 2
+RECIPE_VERSION = 3
 
 _lock = threading.Lock()
 _loaded: list["Models"] = []

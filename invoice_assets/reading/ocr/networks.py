@@ -24,7 +24,8 @@ def open_session(model: Path | bytes) -> Session:
 
 
 def network_input(grey: np.ndarray) -> np.ndarray:
-    return (grey.astype(np.float32) * (2 / 255) - 1)[None, None]
+    """One picture, or a stack of them."""
+    return (grey.astype(np.float32) * (2 / 255) - 1).reshape(-1, 1, *grey.shape[-2:])
 
 
 class Alphabet:

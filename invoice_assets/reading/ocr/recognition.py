@@ -1,5 +1,7 @@
 """Reading one strip of text: the network gives scores for each slice of it, and CTC decoding makes them characters."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +13,7 @@ from invoice_assets.reading.ocr.networks import Alphabet, Session, network_input
 
 SLICE_PX = 8
 MAX_WIDTH_PX = 3200
+BATCH_PX = 1000
 MIN_RIVAL_PROBABILITY = 0.04
 
 
@@ -31,12 +34,26 @@ class Recognizer:
 
     def read(self, strip: np.ndarray, height: int, width: float) -> list[Symbol]:
         """The strip is given to the network at that size in pixels, which decides the cost."""
-        width = min(max(round(width / SLICE_PX), 2) * SLICE_PX, MAX_WIDTH_PX)
-        if strip.shape[0] > 1.5 * height:
-            strip = cv2.blur(strip, (max(1, round(strip.shape[1] / width)), round(strip.shape[0] / height)))
-        pixels = cv2.resize(strip, (width, height), interpolation=cv2.INTER_LINEAR)
-        features = self.session.run(None, {"x": network_input(pixels)})[0][0]
-        return decode(*self.alphabet.probabilities(features))
+        return self.read_all([strip], height, [width])[0]
+
+    def read_all(self, strips: Sequence[np.ndarray], height: int, widths: Sequence[float]) -> list[list[Symbol]]:
+        """Those of one width share a call, which costs as much as 35 pixels do."""
+        by_width = defaultdict(list)
+        for index, width in enumerate(widths):
+            by_width[min(max(round(width / SLICE_PX), 2) * SLICE_PX, MAX_WIDTH_PX)].append(index)
+        features: dict[int, np.ndarray] = {}
+        for width, indexes in by_width.items():
+            for start in range(0, len(indexes), count := max(1, BATCH_PX // width)):
+                batch = indexes[start : start + count]
+                pixels = np.array([_resized(strips[index], height, width) for index in batch])
+                features.update(zip(batch, self.session.run(None, {"x": network_input(pixels)})[0], strict=True))
+        return [decode(*self.alphabet.probabilities(features[index])) for index in range(len(strips))]
+
+
+def _resized(strip: np.ndarray, height: int, width: int) -> np.ndarray:
+    if strip.shape[0] > 1.5 * height:
+        strip = cv2.blur(strip, (max(1, round(strip.shape[1] / width)), round(strip.shape[0] / height)))
+    return cv2.resize(strip, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
 def decode(probabilities: np.ndarray, letters: list[str]) -> list[Symbol]:

@@ -1,8 +1,8 @@
 """Reading a whole page, or a picture on one, from its pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -12,18 +12,18 @@ from invoice_assets.reading.lines import PAGE_WIDTH, in_reading_order
 from invoice_assets.reading.ocr.deblurring import deblurred
 from invoice_assets.reading.ocr.detection import detect
 from invoice_assets.reading.ocr.first_pass import FirstPass, first_passes, total_legibility
-from invoice_assets.reading.ocr.geometry import heights, moved, rectangle, scaling, shift, strip_of
+from invoice_assets.reading.ocr.geometry import heights, moved, rectangle, scaling, shift
 from invoice_assets.reading.ocr.lookalikes import with_letter_os
 from invoice_assets.reading.ocr.models import models
 from invoice_assets.reading.ocr.quads import mended
 from invoice_assets.reading.ocr.recognition import confidence_of, legibility, letters_of
 from invoice_assets.reading.ocr.sheets import PagePicture, telling_quads, upright_sheet
+from invoice_assets.reading.ocr.stamps import unstamped_strip
 from invoice_assets.reading.ocr.strip_lines import strip_lines
 from invoice_assets.reading.ocr.strips import SURE_OF_FIGURES, Strip, best_reading, is_doubtful, read_plainly
 
 PICTURE_PX_PER_POINT = 1.25
 MIN_PICTURE_CONTRAST = 24
-MIN_STAMP_COLOUR = 50
 # Shares of a page's lines that the first pass leaves in doubt.
 POOR_PAGE_SHARE, BLURRED_PAGE_SHARE = 0.2, 0.45
 CUT_OFF_CONFIDENCE = 0.3
@@ -32,7 +32,6 @@ CUT_OFF_CONFIDENCE = 0.3
 
 def read_scan(image: Image.Image, number: int) -> Page:
     grey = np.asarray(image.convert("L"))
-    image = image if _has_colour(image) else Image.fromarray(grey)
     sheet, quads = upright_sheet(grey)
     passes = first_passes(grey, quads)
     doubtful = np.array([first.quad for first in passes if is_doubtful(first.symbols)])
@@ -44,11 +43,8 @@ def read_scan(image: Image.Image, number: int) -> Page:
     ceiling = 1 - 0.4 * max(0.0, doubtful_share - POOR_PAGE_SHARE)
     unit = PAGE_WIDTH / min(sheet.size)
     to_page = scaling(unit, unit) @ sheet.homography
-    lines = [
-        line
-        for first in passes
-        for line in _lines(image, first, to_page, CUT_OFF_CONFIDENCE if _is_cut_off(grey, first.quad) else ceiling)
-    ]
+    ceilings = [CUT_OFF_CONFIDENCE if _is_cut_off(grey, first.quad) else ceiling for first in passes]
+    lines = _lines(image, passes, to_page, ceilings)
     transform = () if sheet.is_as_taken else tuple((to_page @ scaling(*image.size)).ravel().tolist())
     view = PageView(number, round(sheet.size[0] * unit, 2), round(sheet.size[1] * unit, 2), transform)
     return Page(view, in_reading_order(lines), distinct_codes(find_codes(grey, to_page)))
@@ -59,10 +55,9 @@ def read_picture(image: Image.Image, place: Box) -> tuple[list[Line], list[Code]
     grey = np.asarray(image.convert("L"))
     if np.ptp(grey) < MIN_PICTURE_CONTRAST:
         return [], []
-    across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
-    quads = mended(detect(models().detector, grey, PICTURE_PX_PER_POINT * across))
-    to_page = shift(place.left, place.top) @ scaling(across, down)
-    lines = (line for first in first_passes(grey, quads) for line in _lines(image, first, to_page, ceiling=1.0))
+    to_page = _placing(image, place)
+    quads = mended(detect(models().detector, grey, PICTURE_PX_PER_POINT * to_page[0, 0]))
+    lines = _lines(image, first_passes(grey, quads), to_page)
     # An emblem or an icon is often taken for one character.
     return [
         line for line in lines if len(line.text) > 1 or (line.text.isascii() and line.confidence >= SURE_OF_FIGURES)
@@ -71,15 +66,19 @@ def read_picture(image: Image.Image, place: Box) -> tuple[list[Line], list[Code]
 
 def read_line(image: Image.Image, place: Box) -> list[Line]:
     """One whose place is known, so that it need not be looked for."""
-    [first] = first_passes(np.asarray(image.convert("L")), rectangle(*image.size)[None])
-    across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
-    return list(_lines(image, first, shift(place.left, place.top) @ scaling(across, down), ceiling=1.0))
+    passes = first_passes(np.asarray(image.convert("L")), rectangle(*image.size)[None])
+    return list(_lines(image, passes, _placing(image, place)))
 
 
 def is_surely(text: str, glyph: np.ndarray) -> bool:
     strip = np.pad(glyph, ((len(glyph) // 5,) * 2, (len(glyph) // 2,) * 2), constant_values=np.median(glyph[[0, -1]]))
     symbols = read_plainly(models().recognizer, strip)
     return letters_of(symbols) == text and confidence_of(symbols) >= SURE_OF_FIGURES
+
+
+def _placing(image: Image.Image, place: Box) -> np.ndarray:
+    across, down = (place.right - place.left) / image.width, (place.bottom - place.top) / image.height
+    return shift(place.left, place.top) @ scaling(across, down)
 
 
 def _sharper_reading(
@@ -95,34 +94,17 @@ def _sharper_reading(
     return (sheet, sharp_passes) if total_legibility(sharp_passes) > total_legibility(passes) else None
 
 
-def _lines(image: Image.Image, first: FirstPass, to_page: np.ndarray, ceiling: float) -> Iterator[Line]:
-    strip = best_reading(models().recognizer, first.symbols, first.pixels, _without_colour(image, first.quad))
-    strip = Strip(
-        with_letter_os(strip.symbols, first.pixels),
-        tuple(with_letter_os(other, first.pixels) for other in strip.others),
-    )
-    return strip_lines(strip, moved(first.quad, to_page), ceiling)
-
-
-def _has_colour(image: Image.Image) -> bool:
-    sample = np.asarray(image.resize((image.width // 4 + 1, image.height // 4 + 1), Image.Resampling.NEAREST))
-    red, green, blue = cv2.split(sample)
-    return bool(max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max()) > MIN_STAMP_COLOUR / 2)
-
-
-def _without_colour(image: Image.Image, quad: np.ndarray) -> np.ndarray | None:
-    """The strip with a stamp's or a pen's ink taken out, if black print lies under some."""
-    if image.mode == "L":
-        return None
-    (left, top), (right, bottom) = np.floor(quad.min(axis=0)), np.ceil(quad.max(axis=0))
-    red, green, blue = cv2.split(np.asarray(image.crop((left, top, right, bottom))))
-    brightest = np.maximum(np.maximum(red, green), blue)
-    is_coloured = brightest - np.minimum(np.minimum(red, green), blue) > MIN_STAMP_COLOUR
-    if not 0.02 < np.count_nonzero(is_coloured) / is_coloured.size < 0.8:
-        return None
-    has_black = (~is_coloured & (brightest < 0.35 * brightest.max())).sum(axis=0) >= 0.1 * len(brightest)
-    is_overprinted = has_black.mean() > 0.1 and is_coloured[:, has_black].any(axis=0).mean() > 0.25
-    return strip_of(brightest, quad - (left, top)) if is_overprinted else None
+def _lines(
+    image: Image.Image, passes: list[FirstPass], to_page: np.ndarray, ceilings: Iterable[float] = repeat(1.0)
+) -> Iterator[Line]:
+    strips = [unstamped_strip(image, first.quad) for first in passes]
+    for first, unstamped, ceiling in zip(passes, strips, ceilings, strict=False):
+        strip = best_reading(models().recognizer, first.symbols, first.pixels, unstamped)
+        strip = Strip(
+            with_letter_os(strip.symbols, first.pixels),
+            tuple(with_letter_os(other, first.pixels) for other in strip.others),
+        )
+        yield from strip_lines(strip, moved(first.quad, to_page), ceiling)
 
 
 def _is_cut_off(grey: np.ndarray, quad: np.ndarray) -> bool:

@@ -2,20 +2,23 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from invoice_assets.reading.ocr.excerpts import excerpt
-from invoice_assets.reading.ocr.recognition import Recognizer, Symbol, confidence_of, letters_of
+from invoice_assets.reading.ocr.recognition import BATCH_PX, Recognizer, Symbol, confidence_of, letters_of
 
 FAST_HEIGHT_PX = 32
 CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
 PX_PER_STROKE = 10.0
 LEAST_PX = 11.0
+SHORT = 1.15
+WIDTH_STEP = 1.09
+"""Widths are powers of this, so that many strips have the same one."""
 SHORT_ASPECT = 7
 MAX_CAREFUL_ASPECT = 11
 MARGIN_ABOVE, MARGIN_BESIDE = 0.15, 0.35
@@ -34,21 +37,33 @@ class Strip:
 
 
 def read_fast(recognizer: Recognizer, pixels: np.ndarray) -> list[Symbol]:
-    """The width goes by the number of strokes, so that narrow type is stretched and wide type costs no more."""
-    pixels = with_full_contrast(pixels)
+    return read_all_fast(recognizer, [pixels])[0]
+
+
+def read_all_fast(recognizer: Recognizer, strips: Sequence[np.ndarray]) -> list[list[Symbol]]:
+    strips = [with_full_contrast(pixels) for pixels in strips]
+    widths, strips = [_fast_width(pixels) for pixels in strips], [_softened(pixels) for pixels in strips]
+    readings = recognizer.read_all(strips, FAST_HEIGHT_PX, widths)
+    return [_uncrowded(recognizer, *each) for each in zip(readings, strips, widths, strict=True)]
+
+
+def _fast_width(pixels: np.ndarray) -> float:
+    """It goes by the number of strokes, so that narrow type is stretched and wide type costs no more."""
     natural = _width_at(pixels, FAST_HEIGHT_PX)
     is_short = natural < SHORT_ASPECT * FAST_HEIGHT_PX
     # Amounts and numbers are short, so more room for short strips costs little.
-    width = np.clip(PX_PER_STROKE * _strokes(pixels), 0.78 * natural, 1.6 * natural) * (1.15 if is_short else 1.0)
-    pixels = _softened(pixels)
-    symbols = recognizer.read(pixels, FAST_HEIGHT_PX, width)
-    # A crowded strip can lose a character and show no doubt about it.
+    width = min(max(PX_PER_STROKE * _strokes(pixels), 0.78 * natural), 1.6 * natural) * (SHORT if is_short else 1.0)
+    return float(WIDTH_STEP ** round(math.log(width, WIDTH_STEP))) if width < BATCH_PX / 2 else width
+
+
+def _uncrowded(recognizer: Recognizer, symbols: list[Symbol], pixels: np.ndarray, width: float) -> list[Symbol]:
+    """A crowded strip can lose a character and show no doubt about it."""
     least, roomy = _px_needed(letters_of(symbols))
     if width >= least * len(symbols):
         return symbols
     is_crowded = [width < LEAST_PX * len(symbols) or symbol.text.isdigit() for symbol in symbols]
     part = excerpt(symbols, pixels, is_crowded)
-    return part.within(recognizer.read(part.pixels, FAST_HEIGHT_PX, roomy * len(part.symbols)))
+    return part.within(recognizer.read(part.pixels, FAST_HEIGHT_PX, roomy * len(part.symbols))) or symbols
 
 
 def _px_needed(text: str) -> tuple[float, float]:
