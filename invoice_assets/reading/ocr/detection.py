@@ -1,17 +1,17 @@
 """Finding where the text is. The network's cost goes by area, so it is shown only the parts that have ink."""
 
 import math
+from functools import partial
 
 import cv2
 import numpy as np
 
 from invoice_assets.reading.failures import UnreadableError
+from invoice_assets.reading.ocr.inked_blocks import on_ink
 from invoice_assets.reading.ocr.networks import Session, network_input
 
 STRIDE_PX = 32
-NARROWING = 1.0
-INK_CONTRAST = 28
-INK_MARGIN_PX = 7
+NARROWING = 0.85
 TEXT_THRESHOLD = 0.3
 MIN_SCORE = 0.5
 GROWTH = 1.6
@@ -22,12 +22,7 @@ MAX_QUADS = 2000
 def detect(session: Session, grey: np.ndarray, scale: float) -> np.ndarray:
     """Quads in the pixels of `grey`, looked for at `scale` times its size. None is tilted by more than 45 degrees."""
     size = (max(1, round(grey.shape[1] * scale)), max(1, round(grey.shape[0] * scale)))
-    small = shrunk(grey, size)
-    rows, columns = _inked(small)
-    if not len(rows):
-        return np.empty((0, 4, 2))
-    scores = np.zeros(small.shape, np.float32)
-    scores[np.ix_(rows, columns)] = _text_scores(session, small[np.ix_(rows, columns)])
+    scores = on_ink(partial(_text_scores, session), shrunk(grey, size))
     return _quads(scores) * (grey.shape[1] / size[0], grey.shape[0] / size[1])
 
 
@@ -36,19 +31,6 @@ def shrunk(grey: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     while grey.shape[1] >= 2 * size[0] and grey.shape[0] >= 2 * size[1]:
         grey = cv2.resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
     return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if size[0] < grey.shape[1] else cv2.INTER_CUBIC)
-
-
-def _inked(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and the columns that pass through or near a mark."""
-    smooth = cv2.blur(grey, (2, 2))
-    # Rules and the edges of shadows change in one direction only; letters change in both.
-    across, down = (cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones(shape)) for shape in ((1, 5), (5, 1)))
-    change = np.minimum(across, down)
-    threshold = np.clip(0.2 * change.max(), 6, INK_CONTRAST)
-    marks = cv2.morphologyEx((change > threshold).astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
-    rows = cv2.dilate(marks.max(axis=1)[:, None], np.ones((2 * INK_MARGIN_PX + 1, 1)))
-    columns = cv2.dilate(marks.max(axis=0)[:, None], np.ones((4 * INK_MARGIN_PX + 1, 1)))
-    return np.flatnonzero(rows), np.flatnonzero(columns)
 
 
 def _text_scores(session: Session, grey: np.ndarray) -> np.ndarray:
