@@ -13,7 +13,11 @@ def find_codes(grey: np.ndarray, to_page: np.ndarray) -> list[Code]:
 
     codes = []
     for found in zxingcpp.read_barcodes(
-        grey, zxingcpp.QRCode, try_invert=False, try_denoise=True, text_mode=zxingcpp.TextMode.Plain
+        grey,
+        zxingcpp.BarcodeFormats(zxingcpp.QRCode),
+        try_invert=False,
+        try_denoise=True,
+        text_mode=zxingcpp.TextMode.Plain,
     ):
         at = found.position
         corners = np.array([(p.x, p.y, 1) for p in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)])

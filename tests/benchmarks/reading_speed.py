@@ -99,6 +99,8 @@ def documents_by_kind(folders, sample):
     paths = sorted(path for folder in folders for path in folder.rglob("*") if path.is_file())
     random.Random(0).shuffle(paths)
     for path in paths:
+        if sum(map(len, kinds.values())) == 2 * sample:
+            break
         data = path.read_bytes()
         if file_type(data) in ("pdf", "image") and len(kinds[kind := kind_of(data)]) < sample:
             kinds[kind].append(path)

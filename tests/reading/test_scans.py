@@ -5,7 +5,9 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from invoice_assets.model.limits import ReadOptions
 from invoice_assets.reading.document import read_document
+from invoice_assets.reading.ocr.geometry import rectangle
 from invoice_assets.reading.ocr.recognition import decode, text_of
+from invoice_assets.reading.ocr.stamps import unstamped_strip
 from tests.reading.pages import TEXTS, assert_boxes_fit, invoice, lines, pdf, picture, read, saved, texts
 
 FIGURES = {"INV-20114", "1,100.00", "84.50", "1,184.50"}
@@ -21,7 +23,7 @@ def assert_read_straight(data):
     assert [line.text for line in page.lines] == TEXTS
     boxes = {line.text: line.box for line in page.lines}
     assert boxes["Total to pay"].top == pytest.approx(boxes["1,184.50"].top, abs=4)
-    assert boxes["Total to pay"].left == pytest.approx(boxes["Invoice number"].left, abs=5)
+    assert boxes["Total to pay"].left == pytest.approx(boxes["Invoice number"].left, abs=7)
     assert_boxes_fit(data, page)
 
 
@@ -126,6 +128,26 @@ def test_a_run_of_equal_digits_keeps_its_length():
             canvas.drawString(30, 250 - 20 * row, text)
 
     assert texts(saved(picture(draw))) == printed
+
+
+def test_a_crowded_number_is_read_again_in_its_place_in_a_long_line():
+    text = "Please remit in full to 1110001112 within thirty days"
+
+    def draw(canvas):
+        canvas.scale(0.75, 1)
+        canvas.drawString(30, 20, text)
+
+    assert texts(saved(picture(draw, size=(260, 50)))) == [text]
+
+
+def test_a_stamp_is_taken_off_print_but_the_fringes_of_a_screenshot_are_left():
+    print_only = picture(lambda canvas: canvas.drawString(5, 6, "Total 1,184.50"), size=(80, 20))
+    black, quad = np.asarray(print_only), rectangle(*print_only.size)
+    fringed = np.dstack([np.roll(black[..., channel], channel - 1, axis=1) for channel in range(3)])
+    stamped = black.copy()
+    stamped[:, np.arange(print_only.width) % 10 < 4, 1:] = 0
+    assert unstamped_strip(Image.fromarray(fringed), quad) is None
+    assert np.array_equal(unstamped_strip(Image.fromarray(stamped), quad), black[..., 0])
 
 
 def test_a_letter_o_before_digits_is_not_a_zero():

@@ -223,13 +223,13 @@ def test_a_field_on_a_turned_and_cropped_page_keeps_its_place():
     assert_boxes_fit(data, page)
 
 
-def with_font_map(mapping):
+def with_font_map(mapping, draw=invoice, font=b"Helvetica"):
     """An invoice whose font tells the text layer other characters than it draws."""
     pairs = "".join(f"<{ord(shown):02x}> <{ord(told):04x}>\n" for shown, told in mapping.items())
     codes = "1 begincodespacerange <00> <ff> endcodespacerange"
     font_map = f"begincmap {codes} {len(mapping)} beginbfchar\n{pairs}endbfchar endcmap"
     stream = f"99 0 obj\n<< /Length {len(font_map)} >>\nstream\n{font_map}\nendstream\nendobj\n".encode()
-    data = pdf(invoice).replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")
+    data = pdf(draw).replace(b"/BaseFont /" + font, b"/ToUnicode 99 0 R /BaseFont /" + font)
     return re.sub(rb"(?m)^xref$", lambda _: stream + b"xref", data)
 
 
@@ -240,15 +240,33 @@ def with_font_map(mapping):
         {letter: chr(0xE000 + ord(letter)) for letter in string.ascii_letters + string.digits},
         {"8": "3"},
         {"1": "7"},
-        {"4": "\ue004"},
     ],
-    ids=["shifted", "private", "eight-as-three", "one-as-seven", "one-digit-unmapped"],
+    ids=["shifted", "private", "eight-as-three", "one-as-seven"],
 )
 def test_a_font_map_that_lies_is_replaced_by_ocr(mapping):
     data = with_font_map(mapping)
     with pypdfium2.PdfDocument(data) as document:
         assert not all(text in document[0].get_textpage().get_text_range() for text in TEXTS)
     assert [(line.text, line.source) for line in lines(data)] == [(text, "ocr") for text in TEXTS]
+
+
+def test_only_the_lines_with_an_unmapped_digit_go_to_ocr():
+    expected = [(text, "ocr" if "4" in text else "text") for text in TEXTS]
+    assert [(line.text, line.source) for line in lines(with_font_map({"4": "\ue004"}))] == expected
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_only_the_lines_in_a_broken_font_go_to_ocr(rotation):
+    def draw(canvas):
+        invoice(canvas)
+        canvas.setFont("Times-Roman", 12)
+        canvas.drawString(30, 90, "Paid by card")
+
+    data = with_font_map({letter: chr(0xE000 + ord(letter)) for letter in "Paidbycr"}, draw, b"Times-Roman")
+    [page] = read(resaved(data, lambda document: document[0].set_rotation(rotation))).pages
+    assert [line.text for line in page.lines if line.source == "text"] == TEXTS
+    [line] = [line for line in page.lines if line.source == "ocr"]
+    assert (line.text, line.box) == ("Paid by card", pytest.approx((30, 201, 90, 213), abs=4))
 
 
 def test_replacement_text_does_not_stand_in_for_what_is_drawn():
@@ -276,6 +294,16 @@ def test_a_page_of_text_and_a_logo_gives_both():
     assert [line.text for line in page.lines if line.source == "text"] == TEXTS
     assert [line.text for line in page.lines if line.source == "ocr"] == ["Tidewater Mills"]
     assert_boxes_fit(data, page)
+
+
+def test_each_page_has_the_words_of_its_own_stamp():
+    def stamped(word):
+        stamp = picture(lambda canvas: (canvas.setFillColor("red"), canvas.drawString(8, 8, word)), (50, 24), 6)
+        return lambda canvas: (invoice(canvas), canvas.drawImage(ImageReader(stamp), 150, 60, 100, 48))
+
+    words = ["PAID", "COPY", "PAID"]
+    pages = read(pdf(*map(stamped, words))).pages
+    assert [[line.text for line in page.lines if line.source == "ocr"] for page in pages] == [[word] for word in words]
 
 
 def resaved(data, change):

@@ -8,7 +8,7 @@ from decimal import Decimal
 from invoice_assets.extraction.geometry import page_fractions
 from invoice_assets.extraction.phrases import concepts_in
 from invoice_assets.extraction.vocabulary import vocabulary
-from invoice_assets.model.invoice import Doubt, Evidence, Invoice
+from invoice_assets.model.invoice import Doubt, Evidence, Invoice, SetAside
 from invoice_assets.model.pages import Page
 from invoice_assets.model.totals import TOLERANCE
 from invoice_assets.model.wording import printable
@@ -58,7 +58,10 @@ def with_qr_codes(invoice: Invoice, pages: Sequence[Page]) -> Invoice:
 
 def _own_pages(invoice: Invoice, pages: Sequence[Page]) -> list[Page]:
     """A payment slip on a sheet of its own is set aside, and counts. A specimen's code is no demand."""
-    spans = [invoice, *(aside for aside in invoice.set_aside if "specimen, or" not in aside.reason)]
+    spans: list[Invoice | SetAside] = [
+        invoice,
+        *(aside for aside in invoice.set_aside if "specimen, or" not in aside.reason),
+    ]
     return [page for page in pages if any(span.first_page <= page.view.number <= span.last_page for span in spans)]
 
 
@@ -134,9 +137,7 @@ def _is_discounted(amount: Decimal, total: Decimal, invoice: Invoice, texts: lis
 
 def _is_instalment(amount: Decimal, total: Decimal, texts: list[str]) -> bool:
     """The first of several, whose slips are sent later: an even share, or a sum beside the word."""
-    near = [
-        text for index, each in enumerate(texts) if INSTALMENT.search(each) for text in texts[index : index + 3]
-    ]
+    near = [text for index, each in enumerate(texts) if INSTALMENT.search(each) for text in texts[index : index + 3]]
     sums = [number.value for text in near for number in find_numbers(text, None)]
     return bool(near) and _is_among(amount, sums + [total / count for count in range(2, MOST_INSTALMENTS + 1)])
 

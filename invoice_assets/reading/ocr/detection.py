@@ -1,6 +1,5 @@
 """Finding where the text is. The network's cost goes by area, so it is shown only the parts that have ink."""
 
-import math
 from functools import partial
 
 import cv2
@@ -11,7 +10,6 @@ from invoice_assets.reading.ocr.inked_blocks import on_ink
 from invoice_assets.reading.ocr.networks import Session, network_input
 
 STRIDE_PX = 32
-NARROWING = 0.85
 TEXT_THRESHOLD = 0.3
 MIN_SCORE = 0.5
 GROWTH = 1.6
@@ -34,12 +32,9 @@ def shrunk(grey: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def _text_scores(session: Session, grey: np.ndarray) -> np.ndarray:
-    """Lines are far wider than high, so they are found nearly as well on a narrowed page."""
     height, width = grey.shape
-    narrow = cv2.resize(grey, (math.ceil(width * NARROWING), height), interpolation=cv2.INTER_AREA)
-    padded = cv2.copyMakeBorder(narrow, 0, -height % STRIDE_PX, 0, -narrow.shape[1] % STRIDE_PX, cv2.BORDER_REPLICATE)
-    scores = session.run(None, {"x": network_input(padded)})[0][0, 0, :height, : narrow.shape[1]]
-    return cv2.resize(scores, (width, height), interpolation=cv2.INTER_LINEAR)
+    padded = cv2.copyMakeBorder(grey, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_REPLICATE)
+    return np.asarray(session.run(None, {"x": network_input(padded)})[0][0, 0, :height, :width])
 
 
 def _quads(scores: np.ndarray) -> np.ndarray:

@@ -32,12 +32,16 @@ def excerpt(symbols: list[Symbol], pixels: np.ndarray, is_wanted: Sequence[bool]
     if not len(wanted) or width < MIN_WHOLE_ASPECT * height:
         return Excerpt([], symbols, [], pixels)
     spaces = [index for index in range(1, len(symbols) - 1) if symbols[index].text == " "]
-    gaps = {index: column for index in spaces if (column := _gap(pixels, symbols[index - 1], symbols[index + 1]))}
+    gaps: dict[int, int] = {
+        index: column for index in spaces if (column := _gap(pixels, symbols[index - 1], symbols[index + 1]))
+    }
     first = max((index for index in gaps if index < wanted[0]), default=-1)
     last = min((index for index in gaps if index > wanted[-1]), default=len(symbols))
     left, right = gaps.get(first, 0), gaps.get(last, width)
     inside = symbols[first + 1 : last]
-    return Excerpt(symbols[: first + 1], inside, symbols[last:], pixels[:, left:right], left / width, (right - left) / width)
+    return Excerpt(
+        symbols[: first + 1], inside, symbols[last:], pixels[:, left:right], left / width, (right - left) / width
+    )
 
 
 def _gap(pixels: np.ndarray, before: Symbol, after: Symbol) -> int | None:

@@ -80,5 +80,8 @@ def _packed(blocks: list[Block]) -> tuple[list[Block], tuple[int, int]]:
             gap, full_height = (height, full_width, full_height, 0), full_height + height
         gap_height, gap_width, top, left = gap
         places[index] = (slice(top, top + height), slice(left, left + width))
-        gaps += [(height, gap_width - width - GUTTER_PX, top, left + width + GUTTER_PX), (gap_height - height, gap_width, top + height, left)]
+        gaps += [
+            (height, gap_width - width - GUTTER_PX, top, left + width + GUTTER_PX),
+            (gap_height - height, gap_width, top + height, left),
+        ]
     return [places[index] for index in range(len(sizes))], (full_height, full_width)

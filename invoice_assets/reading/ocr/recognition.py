@@ -37,7 +37,7 @@ class Recognizer:
         return self.read_all([strip], height, [width])[0]
 
     def read_all(self, strips: Sequence[np.ndarray], height: int, widths: Sequence[float]) -> list[list[Symbol]]:
-        """Those of one width share a call, which costs as much as 35 pixels do."""
+        """Those of one width share a call, as a call costs as much as 35 more pixels of width."""
         by_width = defaultdict(list)
         for index, width in enumerate(widths):
             by_width[min(max(round(width / SLICE_PX), 2) * SLICE_PX, MAX_WIDTH_PX)].append(index)

@@ -16,7 +16,6 @@ CAREFUL_HEIGHT_PX = 48
 # The network drops letters that get fewer than about 13 pixels each, and a letter has 1.5 upright strokes on average.
 PX_PER_STROKE = 10.0
 LEAST_PX = 11.0
-SHORT = 1.15
 WIDTH_STEP = 1.09
 """Widths are powers of this, so that many strips have the same one."""
 SHORT_ASPECT = 7
@@ -52,7 +51,7 @@ def _fast_width(pixels: np.ndarray) -> float:
     natural = _width_at(pixels, FAST_HEIGHT_PX)
     is_short = natural < SHORT_ASPECT * FAST_HEIGHT_PX
     # Amounts and numbers are short, so more room for short strips costs little.
-    width = min(max(PX_PER_STROKE * _strokes(pixels), 0.78 * natural), 1.6 * natural) * (SHORT if is_short else 1.0)
+    width = min(max(PX_PER_STROKE * _strokes(pixels), 0.78 * natural), 1.6 * natural) * (1.15 if is_short else 1.0)
     return float(WIDTH_STEP ** round(math.log(width, WIDTH_STEP))) if width < BATCH_PX / 2 else width
 
 
@@ -101,7 +100,7 @@ def _further_readings(recognizer: Recognizer, pixels: np.ndarray, symbols: list[
     part = excerpt(symbols, pixels, _doubts(symbols))
     pixels, has_figures = part.pixels, any(symbol.text.isdigit() for symbol in part.symbols)
     is_short = pixels.shape[1] < MAX_CAREFUL_ASPECT * len(pixels)
-    if is_short or confidence_of(_figures(part.symbols)) < SURE_OF_FIGURES and has_figures:
+    if is_short or (has_figures and confidence_of(_figures(part.symbols)) < SURE_OF_FIGURES):
         yield part.within(read_plainly(recognizer, pixels))
     if is_short and has_figures:
         softened = _softened(with_full_contrast(pixels))

@@ -19,7 +19,7 @@ from invoice_assets.reading.pdf.digits import has_false_digit
 from invoice_assets.reading.pdf.files import Pdf
 from invoice_assets.reading.pdf.objects import PageObjects, page_objects, set_shown
 from invoice_assets.reading.pdf.pictures import code_regions, picture_regions
-from invoice_assets.reading.pdf.pixels import display_matrix, Window, page_image, render, transform_boxes
+from invoice_assets.reading.pdf.pixels import Window, display_matrix, page_image, render, transform_boxes
 from invoice_assets.reading.pdf.plausibility import implausible_characters, is_unmapped
 from invoice_assets.reading.pdf.text_lines import LEVEL, text_lines
 from invoice_assets.reading.pdf.visibility import visible_characters
@@ -44,7 +44,11 @@ def page_job(pdf: Pdf, index: int, number: int, options: ReadOptions) -> Callabl
     """Does all the work that needs PDFium, and returns the rest."""
     with pdf.page(index) as page:
         objects = page_objects(page, options.limits)
-        if options.ocr == "auto" and objects.is_any_text_painted and (job := _text_layer_job(pdf, page, objects, number)):
+        if (
+            options.ocr == "auto"
+            and objects.is_any_text_painted
+            and (job := _text_layer_job(pdf, page, objects, number))
+        ):
             return job
         set_shown(objects.texts, True)
         from invoice_assets.reading.ocr.scans import read_scan
@@ -98,7 +102,8 @@ def _marked_lines(characters: Characters) -> list[Line] | None:
     is_false = implausible_characters(characters)
     if is_false is None or 2 * is_false.sum() > len(characters) or (characters.directions[is_false, 0] <= LEVEL).any():
         return None
-    marked = replace(characters, codes=np.where(is_false, ord(UNKNOWN), characters.codes))
+    sizes = np.maximum(characters.sizes, is_false * (characters.ink[:, 3] - characters.ink[:, 1]))
+    marked = replace(characters, codes=np.where(is_false, ord(UNKNOWN), characters.codes), sizes=sizes)
     return text_lines(marked[is_false | ~is_unmapped(characters.codes)])
 
 

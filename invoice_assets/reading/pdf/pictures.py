@@ -40,7 +40,9 @@ def code_regions(objects: PageObjects, matrix: np.ndarray, size: tuple[float, fl
     crowds, counts = _merged(np.hstack([cells, cells + 1])[is_crowded] * CELL, counts[is_crowded])
     whole, crowds = boxes[weights >= MIN_CODE_SEGMENTS], crowds[counts >= MIN_CODE_SEGMENTS]
     sides = np.sort(_sides(whole))
-    whole = whole[(sides[:, 0] >= MIN_CODE_SIDE) & (sides[:, 1] <= np.minimum(MAX_CODE_ASPECT * sides[:, 0], MAX_CODE_SIDE))]
+    whole = whole[
+        (sides[:, 0] >= MIN_CODE_SIDE) & (sides[:, 1] <= np.minimum(MAX_CODE_ASPECT * sides[:, 0], MAX_CODE_SIDE))
+    ]
     # A crowd may run on into a cutting line or a frame, so its shape says little.
     crowds = crowds[_sides(crowds).min(axis=1) >= MIN_CODE_SIDE]
     return [*_grown(whole, REACH, size), *_grown(crowds, CELL, size)][: 4 * MAX_REGIONS]

@@ -10,7 +10,7 @@ from invoice_assets.reading.pdf.characters import Characters
 
 MIN_JUDGED = 4
 MAX_HEIGHT_IN_SIZES = 2.5
-MIN_BAR_ASPECT = 3.0
+MAX_BAR_HEIGHT = 24.0
 MAX_MISSHAPEN_SHARE = 0.25
 MAX_UNMAPPED_SHARE = 0.2
 _SHORT, _TALL, _HANGING, _DOTS = (
@@ -30,10 +30,10 @@ def implausible_characters(characters: Characters) -> np.ndarray | None:
     flags[is_level] = _is_unmapped_figure(level)
     for name in np.unique(level.fonts):
         font = level[level.fonts == name]
-        widths, heights = (font.ink[:, 2:] - font.ink[:, :2]).T
+        heights = font.ink[:, 3] - font.ink[:, 1]
         is_towering = np.median(heights / font.sizes) > MAX_HEIGHT_IN_SIZES
         # A bar code's glyphs do tower, but some Type 3 fonts give boxes that have nothing to do with their size.
-        if is_towering and np.median(heights) < MIN_BAR_ASPECT * np.median(widths):
+        if is_towering and heights.max() > MAX_BAR_HEIGHT:
             return None
         if is_towering or _is_broken(font):
             flags |= characters.fonts == name
