@@ -28,20 +28,16 @@ class Excerpt(NamedTuple):
 
 def excerpt(symbols: list[Symbol], pixels: np.ndarray, is_wanted: Sequence[bool]) -> Excerpt:
     """From the first word that has a wanted symbol to the last."""
-    wanted, (height, width) = np.flatnonzero(is_wanted), pixels.shape
-    if not len(wanted) or width < MIN_WHOLE_ASPECT * height:
+    wanted, width = np.flatnonzero(is_wanted), int(pixels.shape[1])
+    if not len(wanted) or width < MIN_WHOLE_ASPECT * len(pixels):
         return Excerpt([], symbols, [], pixels)
     spaces = [index for index in range(1, len(symbols) - 1) if symbols[index].text == " "]
-    gaps: dict[int, int] = {
-        index: column for index in spaces if (column := _gap(pixels, symbols[index - 1], symbols[index + 1]))
-    }
+    gaps = {index: column for index in spaces if (column := _gap(pixels, symbols[index - 1], symbols[index + 1]))}
     first = max((index for index in gaps if index < wanted[0]), default=-1)
     last = min((index for index in gaps if index > wanted[-1]), default=len(symbols))
-    left, right = gaps.get(first, 0), gaps.get(last, width)
-    inside = symbols[first + 1 : last]
-    return Excerpt(
-        symbols[: first + 1], inside, symbols[last:], pixels[:, left:right], left / width, (right - left) / width
-    )
+    start, end = gaps.get(first, 0), gaps.get(last, width)
+    parts = symbols[: first + 1], symbols[first + 1 : last], symbols[last:]
+    return Excerpt(*parts, pixels[:, start:end], start / width, (end - start) / width)
 
 
 def _gap(pixels: np.ndarray, before: Symbol, after: Symbol) -> int | None:

@@ -57,11 +57,13 @@ def read_picture(image: Image.Image, place: Box) -> tuple[list[Line], list[Code]
         return [], []
     to_page = _placing(image, place)
     quads = mended(detect(models().detector, grey, PICTURE_PX_PER_POINT * to_page[0, 0]))
-    lines = _lines(image, first_passes(grey, quads), to_page)
     # An emblem or an icon is often taken for one character.
-    return [
-        line for line in lines if len(line.text) > 1 or (line.text.isascii() and line.confidence >= SURE_OF_FIGURES)
-    ], find_codes(grey, to_page)
+    lines = [
+        line
+        for line in _lines(image, first_passes(grey, quads), to_page)
+        if len(line.text) > 1 or (line.text.isascii() and line.confidence >= SURE_OF_FIGURES)
+    ]
+    return lines, find_codes(grey, to_page)
 
 
 def read_line(image: Image.Image, place: Box) -> list[Line]:

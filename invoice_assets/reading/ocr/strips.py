@@ -62,7 +62,8 @@ def _uncrowded(recognizer: Recognizer, symbols: list[Symbol], pixels: np.ndarray
         return symbols
     is_crowded = [width < LEAST_PX * len(symbols) or symbol.text.isdigit() for symbol in symbols]
     part = excerpt(symbols, pixels, is_crowded)
-    return part.within(recognizer.read(part.pixels, FAST_HEIGHT_PX, roomy * len(part.symbols))) or symbols
+    wider = max(roomy * len(part.symbols), roomy / least * width * part.width)
+    return part.within(recognizer.read(part.pixels, FAST_HEIGHT_PX, wider)) or symbols
 
 
 def _px_needed(text: str) -> tuple[float, float]:

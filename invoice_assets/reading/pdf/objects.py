@@ -40,6 +40,7 @@ class PageObjects:
     marks: list[tuple[Bounds, int]] = field(default_factory=list)
     """The other paths, where there are enough to draw a QR code."""
     is_any_text_painted: bool = False
+    """A scanner's own text is not, and need not be looked for among the pixels."""
 
 
 def page_objects(page: pdfium.PdfPage, limits: Limits) -> PageObjects:

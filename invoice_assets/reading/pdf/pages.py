@@ -44,11 +44,8 @@ def page_job(pdf: Pdf, index: int, number: int, options: ReadOptions) -> Callabl
     """Does all the work that needs PDFium, and returns the rest."""
     with pdf.page(index) as page:
         objects = page_objects(page, options.limits)
-        if (
-            options.ocr == "auto"
-            and objects.is_any_text_painted
-            and (job := _text_layer_job(pdf, page, objects, number))
-        ):
+        has_text = options.ocr == "auto" and objects.is_any_text_painted
+        if has_text and (job := _text_layer_job(pdf, page, objects, number)):
             return job
         set_shown(objects.texts, True)
         from invoice_assets.reading.ocr.scans import read_scan

@@ -36,8 +36,8 @@ def code_regions(objects: PageObjects, matrix: np.ndarray, size: tuple[float, fl
     is_module = (_sides(boxes).min(axis=1) <= MAX_MODULE) & (_sides(boxes).max(axis=1) <= MAX_CODE_SIDE / 2)
     cells, owners = np.unique((boxes[is_module, :2] + boxes[is_module, 2:]) // (2 * CELL), axis=0, return_inverse=True)
     counts = np.bincount(owners.ravel(), weights[is_module])
-    is_crowded = counts >= MIN_CELL_SEGMENTS
-    crowds, counts = _merged(np.hstack([cells, cells + 1])[is_crowded] * CELL, counts[is_crowded])
+    crowded = np.flatnonzero(counts >= MIN_CELL_SEGMENTS)[:MAX_SHAPES]
+    crowds, counts = _merged(np.hstack([cells, cells + 1])[crowded] * CELL, counts[crowded])
     whole, crowds = boxes[weights >= MIN_CODE_SEGMENTS], crowds[counts >= MIN_CODE_SEGMENTS]
     sides = np.sort(_sides(whole))
     whole = whole[

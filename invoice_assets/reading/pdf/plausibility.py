@@ -69,11 +69,14 @@ def _is_broken(font: Characters) -> bool:
 
 
 def _is_unmapped_figure(characters: Characters) -> np.ndarray:
-    """A glyph of unknown meaning against a digit may be another digit, a minus or a currency sign."""
+    """A glyph of unknown meaning against a digit may be another digit, a minus or a currency sign.
+
+    It is flagged wherever else it stands too.
+    """
     unmapped, is_digit = is_unmapped(characters.codes), (characters.codes >= ord("0")) & (characters.codes <= ord("9"))
     is_mixed = (unmapped[1:] & is_digit[:-1]) | (unmapped[:-1] & is_digit[1:])
     pairs = np.flatnonzero(is_mixed & _touches_next(characters))
-    return np.isin(np.arange(len(characters)), [pairs, pairs + 1])
+    return unmapped & np.isin(characters.codes, characters.codes[np.r_[pairs, pairs + 1]])
 
 
 def _touches_next(characters: Characters) -> np.ndarray:
