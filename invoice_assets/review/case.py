@@ -156,9 +156,8 @@ class Case:
 
     @property
     def own_hold(self) -> Decision | None:
-        """The decision by which a person holds it, unless a release has followed and still stands."""
-        kinds = Hold if self.status == "on_hold" else Hold | Release
-        last = [each for each in self.standing if isinstance(each.action, kinds)][-1:]
+        """The decision by which a person holds it, unless a release has followed: a lapsed one may apply again."""
+        last = [each for each in self.standing if isinstance(each.action, Hold | Release)][-1:]
         return next((each for each in last if isinstance(each.action, Hold)), None)
 
     @property

@@ -27,6 +27,7 @@ from invoice_assets.records.actions import (
     Withdraw,
 )
 from invoice_assets.records.arrivals import latest_arrival
+from invoice_assets.records.batches import list_batches
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import (
     Decision,
@@ -70,13 +71,13 @@ class Decider:
 
     def correct(self, case: Case, texts: Mapping[str, str]) -> Decision:
         """Also keys in a document that could not be read. A line's field is named as in `lines.2.quantity`."""
-        _check_not_refused(case)
+        _check_is_open(case)
         if not (action := correction(case, texts)):
             raise RepeatedError(case.name)
         return self._decide(case, action, may_lift=changes_what_is_compared(case, action.corrections))
 
     def choose_supplier(self, case: Case, supplier_id: str, *, teach: bool = True) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         listed = next(iter(case.snapshot.rows(SUPPLIERS, supplier_id=supplier_id)), None)
         if listed is None:
             raise UserError(f"The supplier list has no {supplier_id!r}. Add it there and run the checks again.")
@@ -92,7 +93,7 @@ class Decider:
         return self._decide(case, choice, may_lift=is_another)
 
     def choose_orders(self, case: Case, po_ids: Sequence[str]) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         if not po_ids:
             raise UserError("Choose an order.")
         for po_id in po_ids:
@@ -118,20 +119,20 @@ class Decider:
         return self._decide(case, release)
 
     def hold(self, case: Case) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         if case.own_hold:
             raise RepeatedError(case.name)
         return self._decide(case, Hold())
 
     def pair(self, case: Case, line: str, order_line: str, factor: str = "") -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         pair = pairing(case, line, order_line, factor)
         if [pair] == [other for other in actions_of(teaching(case.history), Pair) if other.line == pair.line][-1:]:
             raise RepeatedError(case.name)
         return self._decide(case, pair)
 
     def exempt(self, case: Case) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         if not case.has_supplier:
             raise UserError(f"{case.name} has no supplier yet. Choose or key in its supplier first.")
         if actions_of(teaching(case.history), Exempt):
@@ -147,14 +148,14 @@ class Decider:
         return self._append(forgotten.binding, Forget(number=forgotten.number))
 
     def reject(self, case: Case) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         rejection = Reject(arrival=latest_arrival(self.company))
         if (twins := Twins(case)).are_all_refused:
             self._confirm(rejection, f"Its twin {twins.cases[0].name} is already rejected.", "Neither is to be paid")
         return self._decide(case, rejection)
 
     def mark_distinct(self, case: Case, other_keys: Sequence[str]) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         holds = [hold for hold in case.duplicate_holds if hold["other_key"] in other_keys]
         if not holds:
             raise UserError(f"{case.name} is not held as a duplicate of that.")
@@ -169,9 +170,7 @@ class Decider:
         return self._decide(case, MarkDistinct(other_keys=[hold["other_key"] for hold in holds], of=others))
 
     def choose_codes(self, case: Case, texts: Mapping[str, str], *, teach: bool = True) -> Decision:
-        _check_not_refused(case)
-        if case.status == "exported":
-            raise UserError(f"{case.name} was exported. Recall it to change it.")
+        _check_is_open(case)
         if not (action := Coding(case).choice(texts, teach=teach)):
             raise RepeatedError(case.name)
         return self._decide(case, action)
@@ -179,13 +178,11 @@ class Decider:
     def recall(self, case: Case) -> Decision:
         if isinstance(case.last_decision and case.last_decision.action, Recall) and case.status != "exported":
             raise RepeatedError(case.name)
-        seen = self.seen and self.seen.including([case.binding.key])
-        return recall(
-            self.company, case.binding, case.row["batch"], made_by=self.made_by, reason=self.reason, seen=seen
-        )
+        seen, batch = self._seen_with(case.binding), case.row["batch"]
+        return recall(self.company, case.binding, batch, made_by=self.made_by, reason=self.reason, seen=seen)
 
     def withdraw(self, case: Case) -> Decision:
-        _check_not_refused(case)
+        _check_is_open(case)
         if not case.is_table_row:
             raise UserError(f"{case.name} is a document, and only rows of a table are withdrawn. Reject it instead.")
         return self._decide(case, Withdraw())
@@ -199,13 +196,14 @@ class Decider:
 
     def undo(self, document_id: str, number: int | None) -> Decision:
         """Without a number, the document's last decision that is still in force."""
-        standing = in_force(decisions_on(self.company, document_id))
+        standing = in_force(log := decisions_on(self.company, document_id))
         undone = next((decision for decision in reversed(standing) if number in (None, decision.number)), None)
         if undone is None:
             raise UserError(f"{document_id} has no {'decision' if number is None else f'decision {number}'} in force.")
         _check_no_edit_rests_on(undone, standing)
         if isinstance(undone.action, Recall):
-            seen = self.seen and self.seen.including([undone.binding.key])
+            _check_is_as_recalled(undone, log)
+            seen = self._seen_with(undone.binding)
             return undo_recall(self.company, undone, made_by=self.made_by, reason=self.reason, seen=seen)
         return self._append(undone.binding, Undo(number=undone.number))
 
@@ -225,13 +223,30 @@ class Decider:
             raise UnconfirmedError(warning, answer, confirmation)
 
     def _append(self, binding: Binding, action: Action, twin_keys: Iterable[str] = ()) -> Decision:
-        seen = self.seen and self.seen.including([binding.key, *twin_keys])
+        seen = self._seen_with(binding, twin_keys)
         return append_decision(self.company, binding, action, made_by=self.made_by, reason=self.reason, seen=seen)
 
+    def _seen_with(self, binding: Binding, twin_keys: Iterable[str] = ()) -> Seen | None:
+        return self.seen and self.seen.including([binding.key, *twin_keys])
 
-def _check_not_refused(case: Case) -> None:
+
+def _check_is_open(case: Case) -> None:
     if case.is_refused:
         raise UserError(f"{case.name} is already rejected or withdrawn. Undo that first.")
+    # The log refuses an exported invoice too, but knows it only by the pages that it had then.
+    live = (batch.number for batch in list_batches(case.snapshot.company) if not batch.voided_at)
+    if case.status == "exported" and case.row["batch"] in live:
+        raise UserError(f"{case.name} was exported in batch {case.row['batch']}. Recall it to change it.")
+
+
+def _check_is_as_recalled(recalled: Decision, log: Sequence[Decision]) -> None:
+    """It would go back as it was frozen, whatever has been held, rejected, corrected or undone since."""
+    own = [each for each in log if each.binding == recalled.binding and not isinstance(each.action, Forget)]
+    if in_force(own) != in_force([each for each in own if each.number <= recalled.number]):
+        raise UserError(
+            f"The decisions on {recalled.binding.document_id} have changed since its recall, so it cannot go back "
+            "into its batch. Undo the later ones first, or let it go into the next batch once it is cleared."
+        )
 
 
 def _check_no_edit_rests_on(undone: Decision, standing: Sequence[Decision]) -> None:

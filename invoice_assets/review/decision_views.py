@@ -94,6 +94,13 @@ def _choose_codes(by: Decider, case: Case) -> Decision:
     return by.choose_codes(case, texts, teach="teach" in request.form)
 
 
+def _recall(by: Decider, case: Case) -> Decision:
+    """Its batch may have been voided since, and the ERP may have taken it from a later one."""
+    if request.form["batch"] not in ("", str(case.row["batch"])):
+        raise UserError(f"{case.name} has left the batch that was shown. Reload the page.")
+    return by.recall(case)
+
+
 def _reject_other(by: Decider, case: Case) -> Decision:
     others = (case.counterpart(hold) for hold in case.duplicate_holds)
     other = next((other for other in others if other and other.binding.key == request.form["other"]), None)
@@ -116,7 +123,7 @@ ACTIONS: dict[str, Callable[[Decider, Case], Decision]] = {
     "reject_other": _reject_other,
     "not_duplicate": lambda by, case: by.mark_distinct(case, request.form.getlist("other_key")),
     "code": _choose_codes,
-    "recall": Decider.recall,
+    "recall": _recall,
     "withdraw": Decider.withdraw,
     "withdraw_posted": lambda by, case: by.withdraw_posted(case.snapshot, request.form["row_id"]),
 }

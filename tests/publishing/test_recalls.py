@@ -53,6 +53,28 @@ def test_a_recall_from_a_void_batch_is_not_undone(company, cli):
 
 def test_an_invoice_that_is_now_read_with_other_pages_is_still_recalled(company, cli):
     publish_invoices(company, [bill(name, status="exported", batch=1, last_page=2) for name in "ab"])
+    assert "Recall it to change it" in cli("decide", "a", "hold").stderr
     assert [cli("decide", name, "recall").exit_code for name in "ab"] == [0, 0]
     assert in_batches(company) == []
     assert "Every invoice of batch 1 was recalled" in cli("export", "--again", 1).stderr
+
+
+@pytest.mark.parametrize("decision", [["hold"], ["reject"], ["correct", "due_date=2026-05-01"]])
+def test_a_recall_is_not_undone_beneath_a_later_decision(company, cli, decision):
+    cli("decide", "a", "recall")
+    assert cli("decide", "a", *decision).exit_code == 0
+    assert "have changed since its recall" in cli("decide", "a", "undo", 1).stderr
+    assert in_batches(company) == [("b", 1)]
+    cli("decide", "a", "undo")
+    cli("decide", "a", "undo")
+    assert in_batches(company) == [("a", 1), ("b", 1)]
+
+
+def test_a_recall_is_not_undone_once_the_release_before_it_is(company, cli):
+    publish_invoices(company, [bill("c", status="price_mismatch")])
+    cli("decide", "c", "release")
+    publish_invoices(company, [bill("c", status="released")])
+    cli("export")
+    cli("decide", "c", "recall")
+    assert cli("decide", "c", "undo", 1).exit_code == 0
+    assert "have changed since its recall" in cli("decide", "c", "undo").stderr

@@ -180,3 +180,13 @@ def test_what_an_exported_invoice_taught_is_forgotten_and_it_stays_exported(comp
 
 def test_a_documents_text_cannot_drive_the_terminal(decide):
     assert r"\x1b[2J" in decide("clear").stdout
+
+
+def test_a_hold_after_a_lapsed_release_is_a_new_one(company, decide):
+    """Or the release would clear the invoice as soon as it applied again."""
+    decide("clear", "hold")
+    publish_invoices(company, [invoice("clear", "on_hold")])
+    decide("clear", "release")
+    publish_invoices(company, [invoice("clear", "on_hold", has_lapsed_release=True)])
+    decide("clear", "hold")
+    assert "in decision 3" in decisions_table(company)["hold_reason"][0].as_py()

@@ -3,6 +3,7 @@
 import io
 from zipfile import ZipFile
 
+from invoice_assets.publishing.export import export_cleared, void_batch
 from invoice_assets.records.batches import exports_table
 from tests.publishing.bills import SETTINGS, bill
 from tests.review.literal_reports import publish_invoices
@@ -44,3 +45,18 @@ def test_a_clerk_codes_what_stays_behind_exports_it_and_recalls_it(company):
     assert clerk.client.get("/batches/1/for-import").text.count("429") == 1
     assert clerk.client.get("/batches/accruals?as_of=2026-03-31").text.startswith("\ufeffas_of,po_id")
     assert clerk.client.get("/batches/accruals?as_of=March").status_code == 409
+
+
+def test_a_recall_is_only_from_the_batch_that_was_shown(company):
+    def export_as(batch):
+        publish_invoices(company, [bill("a")])
+        export_cleared(company, "ap")
+        publish_invoices(company, [bill("a", status="exported", batch=batch)])
+
+    clerk = Clerk(company, [])
+    export_as(1)
+    form = clerk.dialog("a", "recall")
+    void_batch(company, 1, made_by="ap", reason="Refused")
+    export_as(2)
+    assert "has left the batch that was shown" in clerk.submit(form).json["error"]
+    assert "location" in clerk.submit(clerk.dialog("a", "recall")).json
