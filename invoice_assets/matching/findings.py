@@ -61,6 +61,11 @@ def in_numbers(expected: str, found: str, places: str = "0") -> dict[str, str]:
     }
 
 
+def hold_digest(**facts: str) -> str:
+    """Of the hold that has just these facts."""
+    return digest(*(facts.get(name, "''") for name in RELEASED_FACTS))
+
+
 def as_holds(found: DataFrame, invoices: DataFrame) -> DataFrame:
     """With numbers printed, the sentence filled in, and the digest that a release must name."""
     return derive(

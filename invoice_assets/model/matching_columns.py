@@ -48,7 +48,7 @@ OF_INVOICES = (
     Column("net_minor", INTEGER, "A bill's or a line's amount without tax, shipping and fees, in minor units"),
     Column("contradicted_currency", TEXT, "The currency that intake gives, where the page shows another"),
     Column("lines_digest", INTEGER, "Equal for invoices with the same lines; null without lines"),
-    Column("values_are_released", FLAG, "Whether a release was given for the values that it has now"),
+    Column("values_are_released", FLAG, "Whether a release was given for its present values, and no dispute followed"),
     Column("is_real", FLAG, "Whether it is a bill that is neither rejected nor a copy"),
     Column("named_po_id", TEXT, "The order that a line itself names, as printed"),
     Column("named_po_line", TEXT, "The order line that it says it bills"),

@@ -159,7 +159,7 @@ class Source:
                 return f"NOT {self._has_row('invoice_lines', 'true')}"
             case hold if hold in HOLD_CODES:
                 # A released invoice still does not add up, but it no longer waits for anything.
-                is_waiting = state in ("needs_review", "awaiting_receipt")
+                is_waiting = state in ("on_hold", "needs_review", "awaiting_receipt")
                 return self._has_row("holds", f"hold = '{state}'" + (" AND is_open" if is_waiting else ""))
         raise self._not_known(f'"{state}"')
 

@@ -107,6 +107,9 @@ def test_bills_far_above_the_register_are_held_until_one_is_released(case):
     case.release("huge")
     yield
     case.expect(huge="released", again="no_po_required")
+    case.decide("huge", hold_reason="Disputed after all")
+    yield
+    case.expect(huge="on_hold", again="unusual_amount")
 
 
 @scenario
@@ -115,6 +118,10 @@ def test_a_second_bill_ten_times_the_first_is_held(case):
     bill(case, "second", 21500, 31)
     yield
     case.expect(first="no_po_required", second="unusual_amount")
+    case.decide("second", hold_reason="Disputed")
+    bill(case, "third", 21900, 64)
+    yield
+    case.expect(first="no_po_required", third="unusual_amount")
 
 
 @scenario

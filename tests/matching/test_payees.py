@@ -28,6 +28,9 @@ def test_with_none_listed_the_account_is_the_last_that_was_exported_or_released(
     case.invoice("back", gross=5, bank_accounts=[IBAN], arrival=2)
     yield
     case.expect(same=CLEAR, moved="released", moved_again=CLEAR, back=CHANGED)
+    case.decide("moved", hold_reason="The supplier knows nothing of it")
+    yield
+    case.expect(moved="on_hold", moved_again=CHANGED, back=CLEAR)
 
 
 @scenario

@@ -107,6 +107,12 @@ def test_a_hold_is_told_in_its_own_words(company, service):
     assert service.ask("What is held?").rows[0]["reason"] == row["reason"]
 
 
+def test_a_dispute_that_is_released_is_over(company, service):
+    settled = literal_reports.invoice("settled", "released", holds=[{"hold": "on_hold"}])
+    literal_reports.publish_invoices(company, [settled, literal_reports.invoice("open", "on_hold")])
+    assert [row["document_id"] for row in service.ask("Which invoices are in dispute?").rows] == ["open"]
+
+
 def test_exports_go_by_the_day_of_their_batch(company):
     literal_reports.publish_invoices(company, [literal_reports.invoice("a")])
     export_cleared(company, "ap")

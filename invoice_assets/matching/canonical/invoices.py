@@ -7,6 +7,7 @@ from invoice_assets.matching import keys
 from invoice_assets.matching.amounts import digits_of, factor, minor, product
 from invoice_assets.matching.canonical.details import PRINTED_SENDER
 from invoice_assets.matching.expressions import derive, digest, grouped, pick
+from invoice_assets.matching.findings import hold_digest
 from invoice_assets.model.matching_tables import CANONICAL_INVOICES
 from invoice_assets.model.money import MAX_MINOR
 from invoice_assets.model.totals import TOLERANCE
@@ -18,6 +19,7 @@ RELEASED_IN_FORMAT_1 = (
     *("array_join(po_ids, ',')", f"array_join({IBANS}, ',')", "lines_digest"),
 )
 RELEASED_SINCE = ("payable_minor", "array_join(printed_accounts, ',')")
+ON_HOLD = hold_digest(hold="'on_hold'", found="hold_reason")
 FROM_LINES = ("lines_digest", "values_digest", "values_are_released")
 SETTLED = [name for name in CANONICAL_INVOICES.names if name not in FROM_LINES]
 # A payment in full by the means that the list gives for the supplier is no news. A deposit is.
@@ -98,8 +100,10 @@ def canonical_invoices(settled: DataFrame, lines: DataFrame) -> DataFrame:
         grouped(lines, "entry", lines_digest=total).join(settled, "entry", "right"),
         format_1_digest=digest(*RELEASED_IN_FORMAT_1),
         values_digest=digest("format_1_digest", *RELEASED_SINCE),
-        # An amount in no currency cannot be paid, whoever vouches for it.
-        values_are_released="(released_values IN (values_digest, format_1_digest) AND currency IS NOT NULL) IS TRUE",
+        # An amount in no currency cannot be paid, whoever vouches for it. One that is disputed since its release no
+        # longer vouches for its supplier's bank account or usual amount.
+        values_are_released=f"""(released_values IN (values_digest, format_1_digest) AND currency IS NOT NULL
+            AND (hold_reason IS NULL OR array_contains(released_holds, {ON_HOLD}))) IS TRUE""",
     )
 
 

@@ -28,9 +28,10 @@ def unusual_amount_findings(invoices: DataFrame, check: DataFrame, ordered: Data
     `ordered` are the entries that cite an order; None where the company has no orders table.
     """
     bills = check.where("gross_minor > 0 AND export_entry IS NULL AND NOT (is_rejected OR is_copy OR is_posted)")
-    released = pick(invoices.where("values_are_released"), "entry", is_released="true")
+    decided = invoices.where("values_are_released OR hold_reason IS NOT NULL")
+    undisputed = pick(decided, "entry", is_released="values_are_released").join(bills, "entry", "right")
     usual = grouped(
-        released.join(bills, "entry", "right"),
+        undisputed.where("is_released IS NOT FALSE"),
         "party currency",
         settled_count=f"count({SETTLED})",
         most=f"max({SETTLED})",
