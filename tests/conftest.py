@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +28,19 @@ def company(tmp_path):
     company = Company.open(tmp_path / "company")
     latest_arrival(company)  # makes the database, as a run does before it stores any original
     return company
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The command's one run. Its tests are in the xdist group "demo", and any that changes the company takes a copy."""
+    from tests.companies import COMMAND
+    from tests.network import traced
+
+    folder = tmp_path_factory.mktemp("demo")
+    arguments = [*traced(trace := folder / "demo.trace"), *COMMAND, "demo"]
+    run = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=True, umask=0)
+    company = Company.open(folder / "invoice-assets-demo")
+    return SimpleNamespace(company=company, trace=trace, stdout=run.stdout, stderr=run.stderr)
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,6 @@ import csv
 import json
 import shutil
 import stat
-import subprocess
 from urllib.request import urlopen
 
 import pytest
@@ -13,7 +12,7 @@ from invoice_assets.model.company import Company
 from invoice_assets.model.holds import CLEARED_CODES
 from invoice_assets.orchestration.running import run_company
 from invoice_assets.publishing.export import export_cleared
-from tests.companies import CHECKOUT, COMMAND, command, demo_statuses
+from tests.companies import CHECKOUT, command, demo_statuses
 from tests.network import assert_only_loopback, traced
 from tests.publishing.bills import rows_of
 from tests.servers import review_command
@@ -21,20 +20,9 @@ from tests.servers import review_command
 pytestmark = pytest.mark.xdist_group("demo")
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("demo")
-
-
-@pytest.fixture(scope="module")
-def demo(folder):
-    arguments = [*traced(folder / "demo.trace"), *COMMAND, "demo"]
-    return subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=True, umask=0)
-
-
 @pytest.fixture
-def company(folder, demo):
-    return Company.open(folder / "invoice-assets-demo")
+def company(demo):
+    return demo.company
 
 
 def test_every_document_gets_its_expected_status(company):
@@ -57,14 +45,14 @@ def test_records_and_output_are_private_whatever_the_umask(company):
     assert [stat.S_IMODE((company.root / name).stat().st_mode) for name in ("records", "output")] == [0o700, 0o700]
 
 
-def test_it_connects_to_nothing_beyond_loopback(folder, demo):
-    assert_only_loopback(folder / "demo.trace")
+def test_it_connects_to_nothing_beyond_loopback(demo):
+    assert_only_loopback(demo.trace)
 
 
-def test_the_review_page_connects_to_nothing_beyond_loopback(folder, company):
-    with review_command(company, "--no-browser", prefix=traced(folder / "review.trace")) as link:
+def test_the_review_page_connects_to_nothing_beyond_loopback(tmp_path, company):
+    with review_command(company, "--no-browser", prefix=traced(tmp_path / "review.trace")) as link:
         assert b"Harrowgate" in urlopen(link).read()
-    assert_only_loopback(folder / "review.trace")
+    assert_only_loopback(tmp_path / "review.trace")
 
 
 def test_all_that_is_cleared_exports_for_xero_with_no_required_cell_empty(company, tmp_path):

@@ -1,7 +1,7 @@
 """Many scenarios in one run of the rules, whose cost is mostly fixed.
 
 A scenario is a generator. It fills in a `Case`, and each `yield` runs the rules. Scenarios advance together, kept
-apart by their suppliers and orders, so a module costs as many runs as its longest scenario has yields.
+apart by their suppliers and orders, so those of one company cost as many runs as the longest has yields.
 """
 
 import zlib
@@ -12,7 +12,7 @@ import pytest
 
 from tests.matching.books import DAY, Books
 
-NUMBERS = count(100)
+NUMBERS, GROUPS = count(100), count()
 
 
 class Case:
@@ -89,6 +89,7 @@ class Case:
 class Scenarios:
     def __init__(self, **company):
         self.company, self.scenarios, self.failures = company, {}, None
+        self.group = f"scenarios_{next(GROUPS)}"  # so that only one worker plays them
 
     def __call__(self, scenario):
         """Turns a scenario into a test."""
@@ -100,7 +101,7 @@ class Scenarios:
             if failure := self.failures.get(scenario.__name__):
                 raise failure
 
-        return pytest.mark.xdist_group(scenario.__module__)(test)
+        return pytest.mark.xdist_group(self.group)(test)
 
     def _play(self, spark):
         books, failures = Books(**self.company), {}

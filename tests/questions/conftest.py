@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from invoice_assets.model.company import Company
@@ -23,7 +25,14 @@ def questions(ledger_company):
 
 
 @pytest.fixture
-def service(company):
+def shared_engine(questions, monkeypatch):
+    """Further services and commands query the Sail process that is already running, as each takes seconds to start."""
+    running = SimpleNamespace(run=questions._database.run, close=lambda: None)
+    monkeypatch.setattr("invoice_assets.questions.service.Database", lambda: running)
+
+
+@pytest.fixture
+def service(company, shared_engine):
     """On a company for which the test publishes its own rows."""
     with QuestionService(company, lambda: TODAY) as service:
         yield service

@@ -12,6 +12,8 @@ from invoice_assets.questions.service import QuestionService
 from tests.publishing.test_report import page, report, sheet
 from tests.review.literal_reports import invoice
 
+pytestmark = pytest.mark.xdist_group("agreement")
+
 
 def invoices():
     """Each status in two currencies, overdue, due soon and due later, under two spellings of one supplier."""

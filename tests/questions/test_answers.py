@@ -113,7 +113,7 @@ def test_a_dispute_that_is_released_is_over(company, service):
     assert [row["document_id"] for row in service.ask("Which invoices are in dispute?").rows] == ["open"]
 
 
-def test_exports_go_by_the_day_of_their_batch(company):
+def test_exports_go_by_the_day_of_their_batch(company, shared_engine):
     literal_reports.publish_invoices(company, [literal_reports.invoice("a")])
     export_cleared(company, "ap")
     literal_reports.publish_invoices(company, [literal_reports.invoice("a", "exported", batch=1)])

@@ -89,20 +89,20 @@ def test_sql_prints_an_object_a_line(ledger_company):
     assert result.stdout == '{"a_minor": 7, "b": "1.50", "c": "2026-01-02"}\n'
 
 
-def test_a_failed_query_is_one_message_and_status_2(ledger_company):
+def test_a_failed_query_is_one_message_and_status_2(ledger_company, shared_engine):
     result = run("sql", ledger_company.root, "SELECT nope FROM invoices")
     assert (result.exit_code, result.stdout) == (2, "")
     assert result.stderr == "Error: There is no column nope here, or more than one table has it.\n"
 
 
-def test_a_refused_question_is_a_result(ledger_company):
+def test_a_refused_question_is_a_result(ledger_company, shared_engine):
     result = run("ask", ledger_company.root, "total for Quillon", "--json")
     reply = json.loads(result.stdout)
     assert (result.exit_code, reply["rows"], reply["sql"], reply["reading"]) == (0, [], None, None)
     assert "Quillon" in reply["refused"]
 
 
-def test_a_document_cannot_control_the_terminal(company):
+def test_a_document_cannot_control_the_terminal(company, shared_engine):
     row = {"supplier_name": "Acme\x1b]0;x\x07\u202e\r", "currency": "USD", "gross_minor": 150}
     publish_tables(company, {"invoices": [row], "reconciliation": [row]})
     shown = run("ask", company.root, "spend by supplier for Acme").stdout

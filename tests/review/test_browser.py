@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from invoice_assets.model.company import Company
 from invoice_assets.model.holds import CLEARED_CODES
 from invoice_assets.orchestration.running import run_company
-from tests.companies import CHECKOUT, statuses
+from tests.companies import statuses
 from tests.review.browsing import open_invoice, refusal, save, served, window
 from tests.review.literal_reports import FORMULA, MARKUP
 
@@ -19,13 +19,12 @@ DEAR = "falkenried-RE-2026-1391.pdf"
 FREE = "quillon-QC-3644.pdf"
 UNREAD = "attachment.pdf"
 
-pytestmark = pytest.mark.xdist_group("review")
+pytestmark = pytest.mark.xdist_group("demo")
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("review") / "demo"
-    company = Company.open(shutil.copytree(CHECKOUT / "invoice_assets" / "examples" / "demo", folder))
+def demo(demo, tmp_path_factory):
+    company = Company.open(shutil.copytree(demo.company.root, tmp_path_factory.mktemp("review") / "demo"))
     run_company(company)
     return company
 

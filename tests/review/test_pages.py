@@ -9,7 +9,6 @@ import lxml.html
 import pytest
 
 from fixtures.drawing import Bill, draw_pdf
-from invoice_assets.questions.service import QuestionService
 from invoice_assets.records.decision_log import read_decisions
 from invoice_assets.records.originals import store_original
 from invoice_assets.review.app import create_app
@@ -25,7 +24,7 @@ TWINS = [
 class Clerk:
     def __init__(self, company, invoices, **tables):
         publish_invoices(company, invoices, **tables)
-        self.desk = Desk(company, "ap", lambda: None, QuestionService(company))
+        self.desk = Desk(company, "ap", lambda: None, questions=None)
         self.client = create_app(self.desk).test_client()
 
     def open(self, path="/", **query):

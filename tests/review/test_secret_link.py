@@ -10,7 +10,6 @@ import requests
 from playwright.sync_api import expect
 
 from invoice_assets.publishing.export import export_cleared
-from invoice_assets.questions.service import QuestionService
 from invoice_assets.records.batches import list_batches
 from invoice_assets.review.app import create_app
 from invoice_assets.review.desk import Desk
@@ -23,7 +22,7 @@ from tests.servers import review_command
 def test_no_route_answers_without_the_secret_of_its_own_server(company):
     publish_invoices(company, [invoice("a")])
     export_cleared(company, "ap")
-    routes = create_app(Desk(company, "ap", lambda: None, QuestionService(company))).url_map.iter_rules()
+    routes = create_app(Desk(company, "ap", lambda: None, questions=None)).url_map.iter_rules()
     values = {"int:number": "1", "name": "batch-0001-invoices.csv", "action": "reject", "path:filename": "review.js"}
     paths = {re.sub("<(.*?)>", lambda found: values.get(found[1], "undo"), route.rule) for route in routes}
     with served(company, lambda: None) as link, served(company, lambda: None) as other_link:
