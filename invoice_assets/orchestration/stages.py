@@ -31,10 +31,8 @@ def read(step: Step, files: Collection[str], options: ReadOptions) -> StoredTabl
 
 def extract(step: Step, ocr_lines: StoredTable, version: int) -> StoredTable:
     """Rows outside the cache of readings tell of a fault, so what is made of them is not cached either."""
-    buyer, readings = (
-        step.settings.company.buyer,
-        [f"{ocr_lines.root}/{name}" for name in ocr_lines.files if name.startswith("cache/")],
-    )
+    buyer = step.settings.company.buyer
+    readings = [f"{ocr_lines.root}/{name}" for name in ocr_lines.files if name.startswith("cache/")]
     segments = {sha256: url for url in readings for sha256 in segment_keys(url)}
     reader = {url.rpartition("/")[0].rpartition("/")[2] for url in readings}
     cache = DocumentCache(f"{step.io.store.root}/cache", EXTRACTIONS, f"{reader} {version} {buyer}")
@@ -55,12 +53,8 @@ def _filled(
 ) -> StoredTable:
     """The cache's segments, and a row for each file that met a fault. `sources` gives the URL of each file's input."""
     cache, store = task.cache, step.io.store
-    segments, log = (
-        cache.segments(),
-        FaultLog(
-            f"{store.root}/cache/faults/{cache.table.name}.json", f"{cache.key} {task.options.limits.page_seconds:g}"
-        ),
-    )
+    segments, seconds = cache.segments(), task.options.limits.page_seconds
+    log = FaultLog(f"{store.root}/cache/faults/{cache.table.name}.json", f"{cache.key} {seconds:g}")
     missing = missing_keys(wanted, segments)
     faults = {key: fault for key, fault in log.resting(rejected_files(step.company)).items() if key in missing}
     if pending := missing - faults.keys():

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES
 from invoice_assets.model.input_tables import SUPPLIERS
 from invoice_assets.model.published_tables import INVOICE_KEY, INVOICES, PO_BALANCES, RECONCILIATION
-from invoice_assets.model.schema import Table
+from invoice_assets.model.schema import Table, with_columns
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.values.names import name_key
@@ -73,7 +73,7 @@ def with_one_spelling(rows: pa.Table, spellings: dict[str, list[str]]) -> pa.Tab
     others = {other: name for name, each in spellings.items() for other in each if other != name}
     places = pc.index_in(rows["supplier_name"], pa.array(others, pa.string()))
     names = pc.coalesce(pa.array(others.values(), pa.string()).take(places), rows["supplier_name"])
-    return rows.set_column(rows.column_names.index("supplier_name"), "supplier_name", names)
+    return with_columns(rows, supplier_name=names)
 
 
 def _distinct(generation: Generation, table: Table, columns: Sequence[str]) -> list[Any]:

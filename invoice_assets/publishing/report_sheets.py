@@ -19,8 +19,8 @@ from invoice_assets.model.published_tables import (
     INVOICES,
     PO_BALANCES,
     RECONCILIATION,
+    TABLE_PROBLEMS,
 )
-from invoice_assets.model.published_tables import TABLE_PROBLEMS as PROBLEMS
 from invoice_assets.model.schema import TableRow
 from invoice_assets.model.wording import plain_number
 from invoice_assets.publishing import figures, report_rows
@@ -55,16 +55,8 @@ DUE_BANDS = (
     ("Due later", None),
 )
 UNDATED = "No date"
-NAMED = (
-    *INVOICE_KEY,
-    "supplier_name",
-    "currency",
-    "status",
-    "invoice_date",
-    "due_date",
-    "gross_minor",
-    "payable_minor",
-)
+DATES_AND_AMOUNTS = ("invoice_date", "due_date", "gross_minor", "payable_minor")
+NAMED = (*INVOICE_KEY, "supplier_name", "currency", "status", *DATES_AND_AMOUNTS)
 BY_DUE_DATE = [(name, "ascending") for name in ("due_date", "arrival", *INVOICE_KEY)]
 
 Bands = Sequence[tuple[str, int | None]]
@@ -94,7 +86,7 @@ def report_sheets(generation: Generation, previous: Generation | None, summary: 
         "accruals": _received_not_invoiced(generation.read(PO_BALANCES), accrual_note(generation.read, today)),
         "changes": changes_sheet(documents, generation, previous),
         "tables": _table_ages(generation, published_at),
-        "problems": _problems(generation.read(PROBLEMS)),
+        "problems": _problems(generation.read(TABLE_PROBLEMS)),
         "owed": _owed(owed, today),
         "cleared": _cleared(among(documents, "status", CLEARED_CODES), today),
         **touch_sheets(documents, holds, figures.with_one_spelling(generation.read(DECISION_LOG), spellings)),

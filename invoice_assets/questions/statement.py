@@ -16,7 +16,6 @@ DETAIL_COLUMNS = {
 }
 OFTEN_NOTHING = ("total_tax", "total_shipping", "total_discount", "total_received_not_invoiced")
 NOT_MONEY = ("quantity", "received_quantity", "days_overdue", *DATES)
-COLUMN_NAMES = {"order": "po_id"}
 
 
 @dataclass(frozen=True)
@@ -72,16 +71,12 @@ class _Builder:
     def _grouped(self) -> str:
         query = self._query
         groups = dict.fromkeys((*query.groups, *(["currency"] if self.money_columns else [])))
-        keys = {COLUMN_NAMES.get(group, group): self._source.dimension(group) for group in groups}
+        keys = {_label(group): self._source.dimension(group) for group in groups}
         figures = dict(zip(self._names, map(self._aggregated, query.figures), strict=True))
         if query.share_of:
             part = self._aggregated(query.figures[0], self._source.condition(query.share_of))
             whole = figures[self._key]
-            figures = {
-                "share_pct": _percentage(part, whole),
-                self._key: part,
-                "out_of": whole,
-            }
+            figures = {"share_pct": _percentage(part, whole), self._key: part, "out_of": whole}
             self.money_columns += ["out_of"] * len(self._currency)
         labels = {name: key for name, key in keys.items() if name != "currency" or "currency" in query.groups}
         self._columns = labels | figures | keys
@@ -124,9 +119,7 @@ class _Builder:
     def _listed(self) -> str:
         query = self._query
         within_groups = query.ranking.within if query.ranking else ()
-        self._columns = {
-            COLUMN_NAMES.get(group, group): self._source.dimension(group) for group in (*within_groups, "supplier")
-        }
+        self._columns = {_label(group): self._source.dimension(group) for group in (*within_groups, "supplier")}
         self._columns |= {name: name for name in SUBJECTS[query.subject].listed}
         dates = [chosen.field for chosen in query.filters if isinstance(chosen, Period)]
         amounts = (
@@ -156,7 +149,7 @@ class _Builder:
         return f"SELECT {', '.join(columns)} FROM {self._source.tables()}{where}"
 
     def _placed(self, rows: str, ranking: Ranking) -> str:
-        partition = _partition([*self._currency, *(COLUMN_NAMES.get(group, group) for group in ranking.within)])
+        partition = _partition([*self._currency, *map(_label, ranking.within)])
         place = f"rank() OVER ({partition} ORDER BY {self._key} {'DESC' if ranking.is_descending else 'ASC'})"
         placed = f"SELECT *, {place} AS place FROM ({rows}) AS candidates WHERE {self._key} IS NOT NULL"
         places = (
@@ -166,7 +159,7 @@ class _Builder:
 
     def _overall(self, rows: str) -> str:
         if self._query.overall == "count":
-            counted = ", ".join(COLUMN_NAMES.get(group, group) for group in self._query.groups)
+            counted = ", ".join(map(_label, self._query.groups))
             self.money_columns = []
             if len(self._query.groups) != 1:
                 raise Refusal("Only one kind of thing can be counted at a time.")
@@ -184,16 +177,11 @@ class _Builder:
 
     def _order(self) -> str:
         query = self._query
-        labels = [COLUMN_NAMES.get(group, group) for group in query.groups]
+        labels = list(map(_label, query.groups))
         by_figure = f"{self._key} {'ASC' if query.ranking and not query.ranking.is_descending else 'DESC'} NULLS LAST"
         if query.ranking:
-            outer = [COLUMN_NAMES.get(group, group) for group in query.ranking.within]
-            keys = [
-                *self._currency,
-                *outer,
-                by_figure,
-                *(labels or ["invoice_id"] * ("invoice_id" in self._columns)),
-            ]
+            ties = labels or ["invoice_id"] * ("invoice_id" in self._columns)
+            keys = [*self._currency, *map(_label, query.ranking.within), by_figure, *ties]
         elif not query.figures:
             first = ["due_date"] if OWED in query.filters and "due_date" in self._columns else []
             order = (*first, "invoice_date", "invoice_id", "po_id", "po_line", "document_id", "supplier")
@@ -212,6 +200,10 @@ def leaves_out_credits(query: Query) -> bool:
     is_lowest = is_lowest_row or [figure.aggregate for figure in query.figures] == ["min"]
     asks_for_credits = any("credit_note" in getattr(chosen, "values", ()) for chosen in query.filters)
     return bool(is_lowest) and not asks_for_credits and query.subject in OF_DOCUMENTS
+
+
+def _label(group: str) -> str:
+    return "po_id" if group == "order" else group
 
 
 def _partition(columns: list[str]) -> str:

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.record_tables import EXPORTS
+from invoice_assets.model.schema import with_columns
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.database import as_blob, transaction
 from invoice_assets.storage.files import digest_of
@@ -89,7 +90,7 @@ def add_batch(connection: sqlite3.Connection, invoices: pa.Table, made_by: str, 
     if not any(is_new):
         return None
     new = invoices.filter(pa.array(is_new))
-    new = new.set_column(new.column_names.index("batch"), "batch", pa.repeat(number, len(new)))
+    new = with_columns(new, batch=pa.repeat(number, len(new)))
     connection.execute(
         "INSERT INTO batches (number, made_at, made_by, invoice_count, invoices) VALUES (?, ?, ?, ?, ?)",
         (number, datetime.now(UTC).isoformat(), made_by, len(new), as_blob(new)),

@@ -1,7 +1,5 @@
 """The log of what people decided. Entries are only ever added: an undo is an entry too."""
 
-import hashlib
-import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from invoice_assets.records import batches
 from invoice_assets.records.actions import ACTIONS, Action, Forget, Undo
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.database import transaction
+from invoice_assets.storage.files import digest_of
 
 Chosen = TypeVar("Chosen", bound=Action)
 
@@ -129,7 +128,7 @@ def actions_of(decisions: Iterable[Decision], kind: type[Chosen]) -> list[Chosen
 def log_digest(connection: sqlite3.Connection) -> str:
     """The last entry's number and digest. The digest tells a restored log from the one that it replaced."""
     last = connection.execute("SELECT * FROM decisions ORDER BY number DESC LIMIT 1").fetchone()
-    return f"{last['number']}:{hashlib.sha256(json.dumps(tuple(last)).encode()).hexdigest()}" if last else "0:"
+    return f"{last['number']}:{digest_of(*last)}" if last else "0:"
 
 
 def last_number(digest: str) -> int:

@@ -30,6 +30,7 @@ from invoice_assets.review.snapshot import CHECKING
 
 # Another name that resolves to this machine belongs to someone else's site.
 OWN_HOSTS = ["127.0.0.1", "localhost"]
+VIEWS = (queue_views, invoice_views, decision_views, batch_views, question_views, supplier_views, upload_views)
 LARGEST_FORM = 16_000_000
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -57,16 +58,8 @@ def create_app(own_desk: Desk) -> Flask:
     app = ReviewApp(__name__)
     app.extensions["desk"] = own_desk
     app.config.update(TRUSTED_HOSTS=OWN_HOSTS, MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
-    for views in (
-        queue_views,
-        invoice_views,
-        decision_views,
-        batch_views,
-        question_views,
-        supplier_views,
-        upload_views,
-    ):
-        app.register_blueprint(views.views)
+    for module in VIEWS:
+        app.register_blueprint(module.views)
     app.after_request(_add_headers)
     app.context_processor(_page_context)
     app.register_error_handler(UserError, _user_error)

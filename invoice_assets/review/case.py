@@ -1,7 +1,5 @@
 """One invoice, with all that a person needs to decide on it."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +24,7 @@ from invoice_assets.records.decisions import corrections_of, line_edits_of, stor
 from invoice_assets.records.originals import original_path
 from invoice_assets.review.readings import read_pages
 from invoice_assets.review.snapshot import CHECKING, Snapshot
+from invoice_assets.storage.files import digest_of
 from invoice_assets.values.text import squeezed
 
 DUPLICATE_HOLDS = ("already_posted", "duplicate_invoice", "possible_duplicate")
@@ -77,6 +76,10 @@ class Case:
     def has_supplier(self) -> bool:
         return bool(self.row["supplier_id"] or self.row["supplier_name"])
 
+    def check_has_supplier(self) -> None:
+        if not self.has_supplier:
+            raise UserError(f"{self.name} has no supplier yet. Choose or key in its supplier first.")
+
     @property
     def release_obstacle(self) -> str | None:
         """Why it cannot be released; None if it can."""
@@ -127,8 +130,7 @@ class Case:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that a release covers."""
-        covered = json.dumps([self.binding, self.row["values_digest"], self.hold_digests])
-        return hashlib.sha256(covered.encode()).hexdigest()[:16]
+        return digest_of(self.binding, self.row["values_digest"], self.hold_digests)[:16]
 
     @property
     def duplicate_holds(self) -> list[TableRow]:

@@ -11,7 +11,7 @@ from invoice_assets.model.input_tables import SUPPLIERS
 from invoice_assets.model.money import to_major
 from invoice_assets.model.published_tables import PO_BALANCES
 from invoice_assets.model.schema import TableRow, joined
-from invoice_assets.publishing.aggregates import totals
+from invoice_assets.publishing.aggregates import among, totals
 from invoice_assets.review.case import Case
 from invoice_assets.review.pairing import implied_factor
 
@@ -35,7 +35,7 @@ def order_choices(case: Case, search: str) -> list[TableRow]:
     if search:
         text = joined(lines, ("po_id", "supplier_name", "description"), " ")
         found = lines["po_id"].filter(pc.match_substring(text, search, ignore_case=True))
-        lines = lines.filter(pc.is_in(lines["po_id"], found))
+        lines = among(lines, "po_id", found)
     else:
         lines = lines.filter(pc.equal(lines["supplier_id"], pa.scalar(case.row["supplier_id"], pa.string())))
     orders = totals(lines, ["po_id", "supplier_name"], "remaining_minor")[:ORDERS_RANKED].to_pylist()

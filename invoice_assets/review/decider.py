@@ -133,8 +133,7 @@ class Decider:
 
     def exempt(self, case: Case) -> Decision:
         _check_is_open(case)
-        if not case.has_supplier:
-            raise UserError(f"{case.name} has no supplier yet. Choose or key in its supplier first.")
+        case.check_has_supplier()
         if actions_of(teaching(case.history), Exempt):
             raise RepeatedError(case.name)
         return self._decide(case, Exempt())

@@ -1,7 +1,6 @@
 """Making decisions on the page, and the list of them."""
 
 from collections.abc import Callable
-from math import ceil
 
 from flask import Blueprint, Response, abort, jsonify, render_template, request, url_for
 
@@ -33,8 +32,7 @@ views = Blueprint("decisions", __name__, url_prefix="/decisions")
 def show() -> str:
     last_seen()
     decisions = read_decisions(desk().company)
-    page_count = max(ceil(len(decisions) / PAGE_SIZE), 1)
-    page = requested_page(page_count)
+    page, page_count = requested_page(len(decisions))
     listed = decisions[::-1][(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     return render_template(
         "decisions.html",
@@ -82,14 +80,13 @@ def _pair(by: Decider, case: Case) -> Decision:
     return by.pair(case, request.form["line"], request.form.get("order_line", ""), request.form["factor"])
 
 
-def _check_lines_were_shown(case: Case) -> None:
-    if request.form["lines_digest"] != Presentation(case).lines_digest:
+def _check_lines_were_shown(case: Case, shown_by: type[Presentation | Coding] = Presentation) -> None:
+    if request.form["lines_digest"] != shown_by(case).lines_digest:
         raise UserError(f"The lines of {case.name} have changed since they were shown. Reload the page.")
 
 
 def _choose_codes(by: Decider, case: Case) -> Decision:
-    if request.form["lines_digest"] != Coding(case).lines_digest:
-        raise UserError(f"The lines of {case.name} have changed since they were shown. Reload the page.")
+    _check_lines_were_shown(case, Coding)
     texts = {name: text for name, text in request.form.items() if CODE_FIELD.fullmatch(name) and text.strip()}
     return by.choose_codes(case, texts, teach="teach" in request.form)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import ceil
 from typing import Any
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ from invoice_assets.records.decision_log import Decision, Seen
 from invoice_assets.records.decisions import last_decision_number
 from invoice_assets.review.case import Case
 from invoice_assets.review.decider import Decider
-from invoice_assets.review.queue import Queue, QueueFilter
+from invoice_assets.review.queue import PAGE_SIZE, Queue, QueueFilter
 from invoice_assets.review.reruns import Reruns
 from invoice_assets.review.snapshot import Snapshot, Snapshots
 from invoice_assets.review.twins import Twins
@@ -81,8 +82,10 @@ def requested_queue() -> Queue:
     return Queue(snapshot(), QueueFilter.from_query(request.args))
 
 
-def requested_page(page_count: int) -> int:
-    return min(max(request.args.get("page", 1, type=int), 1), page_count)
+def requested_page(row_count: int) -> tuple[int, int]:
+    """Its number, and how many pages there are."""
+    page_count = max(ceil(row_count / PAGE_SIZE), 1)
+    return min(max(request.args.get("page", 1, type=int), 1), page_count), page_count
 
 
 def decider(case: Case | None) -> Decider:

@@ -21,23 +21,8 @@ from invoice_assets.review.presentation import Presentation
 
 PICTURE_WIDTH_PX = 1400
 HARMLESS_SUFFIXES = (
-    ".pdf",
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".heic",
-    ".xml",
-    ".eml",
-    ".msg",
-    ".zip",
-    ".p7m",
-    ".docx",
-    ".isdoc",
-    ".isdocx",
-    ".xsig",
+    *(".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".xml"),
+    *(".eml", ".msg", ".zip", ".p7m", ".docx", ".isdoc", ".isdocx", ".xsig"),
 )
 
 views = Blueprint("invoice", __name__, url_prefix="/invoice")

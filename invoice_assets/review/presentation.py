@@ -1,7 +1,5 @@
 """How an invoice's fields, lines and duplicates are laid out on its page."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,12 +17,14 @@ from invoice_assets.review.case import Case
 from invoice_assets.review.marks import UNCORRECTABLE_FIELDS, Marks
 from invoice_assets.review.twins import Twins
 from invoice_assets.review.typed_values import CHOICES, DATE_FIELDS, FIELD_LABELS, LINE_LABELS, field_text
+from invoice_assets.storage.files import digest_of
 
 RARE_FIELDS = (
     *("cited_invoice_id", "payment_method", "shipping", "fees", "discount", "withholding", "rounding"),
     *("final_rounding", "deductions", "prepaid"),
 )
 KEYED_FIELDS = ("supplier_name", "invoice_id", "currency", "gross")
+USUALLY_REJECTED = ("extraction_error", "not_an_invoice", "already_posted", "wrong_buyer", "already_paid")
 MOST_COMPARISONS = 10
 # The cell of a line that its hold is about.
 CELL_OF_HOLD = {
@@ -141,7 +141,7 @@ class Presentation:
     @property
     def lines_digest(self) -> str:
         """A correction names a line by its position, which holds only while the lines are those that were shown."""
-        return hashlib.sha256(json.dumps(self.lines).encode()).hexdigest()
+        return digest_of(self.lines)
 
     @cached_property
     def line_columns(self) -> list[str]:
@@ -172,14 +172,7 @@ class Presentation:
         case = self._case
         if case.row["duplicate_of"]:
             return f"Copy of {case.row['duplicate_of']}"
-        is_usual = case.status in (
-            "extraction_error",
-            "not_an_invoice",
-            "already_posted",
-            "wrong_buyer",
-            "already_paid",
-        )
-        return STATUSES[case.status].label if is_usual else ""
+        return STATUSES[case.status].label if case.status in USUALLY_REJECTED else ""
 
     @property
     def has_suppliers(self) -> bool:

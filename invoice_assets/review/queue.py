@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from math import ceil
 from typing import Any
 
 import pyarrow as pa
@@ -84,10 +83,6 @@ class Queue:
     @property
     def count(self) -> int:
         return len(self.rows)
-
-    @property
-    def page_count(self) -> int:
-        return max(ceil(self.count / PAGE_SIZE), 1)
 
     def page(self, number: int) -> list[TableRow]:
         """Each row has its open `holds`, the first cause first."""

@@ -12,8 +12,9 @@ views = Blueprint("queue", __name__)
 @views.get("/")
 def show() -> str:
     queue = requested_queue()
-    page = requested_page(queue.page_count)
-    return render_template("queue.html", queue=queue, page=page, rows=queue.page(page), orders=ORDERS, size=PAGE_SIZE)
+    page, page_count = requested_page(queue.count)
+    paging = {"page": page, "page_count": page_count, "size": PAGE_SIZE}
+    return render_template("queue.html", queue=queue, rows=queue.page(page), orders=ORDERS, **paging)
 
 
 @views.get("/state")

@@ -14,7 +14,7 @@ from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
-from invoice_assets.model.schema import Table, TableRow, joined
+from invoice_assets.model.schema import Table, TableRow, joined, with_columns
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.export.due_dates import with_due_dates
 from invoice_assets.publishing.generations import Generation, current_generation
@@ -95,7 +95,7 @@ class Snapshot:
         if not (unseen := self.unseen_statuses()):
             return rows
         statuses = pa.array(list(unseen.values())).take(pc.index_in(rows["binding"], pa.array(list(unseen))))
-        return rows.set_column(rows.column_names.index("status"), "status", pc.coalesce(statuses, rows["status"]))
+        return with_columns(rows, status=pc.coalesce(statuses, rows["status"]))
 
     def _still_exported(self, decided: Mapping[str, list[Decision]]) -> dict[str, str]:
         """What an exported invoice taught can be forgotten, and that undone, without opening it."""

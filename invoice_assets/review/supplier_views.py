@@ -1,11 +1,9 @@
 """The screen of a supplier, which is named by one of its invoices."""
 
-from math import ceil
 from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from invoice_assets.model.errors import UserError
 from invoice_assets.review.case import Case
 from invoice_assets.review.desk import requested_page, snapshot
 from invoice_assets.review.queue import PAGE_SIZE
@@ -17,11 +15,9 @@ views = Blueprint("supplier", __name__, url_prefix="/supplier")
 @views.get("")
 def show() -> str:
     case = Case.find(snapshot(), request.args["of"], request.args.get("of_part", 1, type=int))
-    if not case.has_supplier:
-        raise UserError(f"{case.name} has no supplier yet. Choose or key in its supplier first.")
+    case.check_has_supplier()
     supplier = Supplier(case)
-    page_count = max(ceil(len(supplier.history) / PAGE_SIZE), 1)
-    page = requested_page(page_count)
+    page, page_count = requested_page(len(supplier.history))
     rows = supplier.history.slice((page - 1) * PAGE_SIZE, PAGE_SIZE).to_pylist()
     return render_template("supplier.html", case=case, supplier=supplier, rows=rows, page=page, page_count=page_count)
 

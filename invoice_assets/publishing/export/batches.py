@@ -1,6 +1,5 @@
 """Making a batch of the cleared invoices, writing it again, and voiding it."""
 
-import hashlib
 import shutil
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from invoice_assets.records.batches import Batch
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.database import transaction
 from invoice_assets.records.decisions import decisions_digest
+from invoice_assets.storage.files import digest_of
 
 
 class StaleReportError(UserError):
@@ -62,7 +62,7 @@ def export_cleared(
 def cleared_digest(rows: pa.Table) -> str:
     """Of rows of `reconciliation`: which invoices they are, and their values."""
     cells = zip(*(rows[name].to_pylist() for name in (*BINDING_KEY, "values_digest")), strict=True)
-    return hashlib.sha256("\n".join(sorted(map(repr, cells))).encode()).hexdigest()
+    return digest_of(sorted(map(repr, cells)))
 
 
 def write_batch(

@@ -173,10 +173,8 @@ class Tagger:
             length = max(length, sum(word.start < identifier.end() for word in self._spans[at:]))
         last = self._terms[-1] if self._terms else NOTHING
         if last.fits("supplier|item") and last.text == self._text(last.position, at - last.position):
-            at, length = (
-                last.position,
-                at - last.position + length,
-            )  # the rest of a name that only begins like a known one
+            # It is the rest of a name that only begins like a known one.
+            at, length = last.position, at - last.position + length
         text = self._text(at, length)
         similar = (*self._catalog.suppliers.similar(text), *self._catalog.items.similar(text))
         return Refusal(
