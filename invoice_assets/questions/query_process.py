@@ -50,7 +50,7 @@ class QueryProcess:
             pickle.dump((sql, views, row_limit), self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError) as error:
+        except (EOFError, OSError, pickle.UnpicklingError, ValueError) as error:  # the last if it was closed meanwhile
             self.close()
             if timer.finished.wait(0.1):
                 raise TimeoutError from error

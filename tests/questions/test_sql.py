@@ -8,6 +8,7 @@ from invoice_assets.cli import main
 from invoice_assets.publishing.generations import DamagedOutputError
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.guard import check_query
+from invoice_assets.questions.query_process import QueryProcess
 from invoice_assets.questions.service import QuestionService
 from tests.questions.expected import TABLES
 from tests.questions.ledger import publish_tables
@@ -72,6 +73,11 @@ def test_limits_hold_and_the_next_query_runs(company, service):
     company.settings_file.write_text("[questions]\nrow_limit = 3")
     cut, whole = service.query("SELECT part FROM invoices"), service.query("SELECT part FROM invoices LIMIT 3")
     assert (len(cut.rows), cut.is_cut, len(whole.rows), whole.is_cut) == (3, True, 3, False)
+
+
+def test_a_query_on_an_engine_that_was_closed_meanwhile_says_so():
+    (engine := QueryProcess()).close()
+    assert engine.collect("SELECT 1", {}, 1, 30) == "the engine stopped"
 
 
 def test_a_changed_table_is_not_read(company, service):
