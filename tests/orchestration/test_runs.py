@@ -19,6 +19,7 @@ from invoice_assets.records.binding import Binding
 from invoice_assets.records.decision_log import append_decision
 from invoice_assets.storage.tables import TableStore
 from tests.companies import drop_invoice, materialize, published_rows, statuses
+from tests.review.literal_reports import invoice, publish_invoices
 
 MATCHING = {
     *("invoice_details", "canonical_invoices", "canonical_lines", "duplicate_check", "duplicate_findings"),
@@ -92,8 +93,7 @@ def test_an_asset_is_materialized_alone_and_the_report_refuses_a_mixture(company
 
 
 def test_a_failure_just_before_publication_leaves_the_last_report_whole(company, monkeypatch):
-    drop_invoice(company, "a.pdf")
-    published = run_company(company)
+    published = publish_invoices(company, [invoice("a.pdf")])
     assert stale_inputs(company, published) == []
     drop_invoice(company, "b.pdf", number="INV-2002")
 

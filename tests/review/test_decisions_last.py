@@ -1,4 +1,4 @@
-"""Decisions through the real rules."""
+"""What becomes of a decision once the checks have run again."""
 
 import shutil
 
@@ -10,6 +10,7 @@ from invoice_assets.orchestration.running import run_company
 from invoice_assets.records.decision_log import read_decisions
 from invoice_assets.review.scripted import outcome_text
 from tests.companies import drop_invoice, statuses
+from tests.review.literal_reports import held_against, invoice, publish_invoices
 
 
 @pytest.fixture
@@ -23,15 +24,12 @@ def decide(company):
 
 
 def test_a_command_says_which_hold_it_lifted(company, decide):
-    drop_invoice(company, "misread.pdf", number="A-100")
-    (company.root / "suppliers.csv").write_text("supplier_id,name\nS1,Harrowgate Fasteners Ltd\n")
-    (company.root / "posted_invoices.csv").write_text("supplier_id,invoice_id,currency,gross_amount\nS1,A-100,GBP,7\n")
-    run_company(company)
+    publish_invoices(company, [invoice("misread.pdf", "already_posted", holds=[held_against("P-7", "already_posted")])])
     assert "This may lift already_posted" in decide("misread.pdf", "correct", "invoice_id=A-760")
     [decision] = read_decisions(company)
     assert "lifted" not in outcome_text(company, decision, has_run=True)
-    run_company(company)
-    assert "This lifted already_posted: A bill in the register" in outcome_text(company, decision, has_run=True)
+    publish_invoices(company, [invoice("misread.pdf")])
+    assert "This lifted already_posted: P-7 is like it" in outcome_text(company, decision, has_run=True)
 
 
 def test_a_taught_alias_and_other_decisions_outlast_the_output_folder(company, decide):
