@@ -26,7 +26,7 @@ def questions(ledger_company):
 
 @pytest.fixture
 def shared_engine(questions, monkeypatch):
-    """Further services and commands query the Sail process that is already running, as each takes seconds to start."""
+    """Further services and commands query the Sail process that is already running, which spares each its own start."""
     running = SimpleNamespace(run=questions._database.run, close=lambda: None)
     monkeypatch.setattr("invoice_assets.questions.service.Database", lambda: running)
 
