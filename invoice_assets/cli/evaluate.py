@@ -22,10 +22,12 @@ MEANINGS = {
     "fields": "of header fields are right",
     "line_f1": "mean F1 of the lines",
     "wrongly_trusted": "have no hold, but a wrong number, currency, total or type",
+    "silently_wrong": "have no hold, but a wrong header field",
+    "touchless": "of sound invoices are all right and not held",
     "held": "of sound invoices are held",
     "unflagged": "should be held and are not",
 }
-SHARES = ("all_right", "fields", "held")
+SHARES = ("all_right", "fields", "touchless", "held")
 
 
 @dataclass(frozen=True)

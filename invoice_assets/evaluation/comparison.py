@@ -60,7 +60,8 @@ def agrees(answer: AnswerKey, field: str, found: Any) -> bool:
     if field == "supplier_name":
         if not answer.is_benchmark:
             expected, found = LEGAL_FORM.sub("", expected), LEGAL_FORM.sub("", found)
-        return is_similar(bare_name(expected), bare_name(found), ratio=0.85, share=0.6)
+        names = (expected, *answer.supplier_aliases)
+        return any(is_similar(bare_name(name), bare_name(found), ratio=0.85, share=0.6) for name in names)
     if field == "invoice_id":
         return squeezed(expected) == squeezed(found)
     if field in ("supplier_tax_id", "iban"):

@@ -1,7 +1,7 @@
 """Answer keys: what a document really says. They are compared with extraction, which never reads them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -84,6 +84,14 @@ class AnswerKey:
     """The document does not add up, or holds several invoices."""
     is_benchmark: bool = False
     """The benchmark's keys give a credit note's amounts with either sign, and only one of an invoice's orders."""
+    is_bookable: bool = True
+    """False for a page that a clerk would query anyway, such as a template."""
+    supplier_aliases: tuple[str, ...] = ()
+    """Other printed names that are right too."""
+    layout: str | None = None
+    """Documents that share one are never split between fitting and testing."""
+    remarks: dict[str, Any] = field(default_factory=dict)
+    """What else the key gives, which is never compared."""
 
 
 def load_gold(folder: Path) -> list[AnswerKey]:
@@ -130,10 +138,13 @@ class BenchmarkKey(BaseModel):
     po_number: str | None = None
     lines: list[dict[str, Any]] = []
     should_flag: bool = False
+    is_sound: bool = True
+    vendor_aliases: tuple[str, ...] = ()
 
 
 class BenchmarkFile(BaseModel):
     file: str
+    layout: str | None = None
     expected: BenchmarkKey
 
 
@@ -147,4 +158,6 @@ def from_benchmark(content: BenchmarkFile) -> AnswerKey:
             {name: line[name] for name in ExpectedLine.model_fields if name in line} for line in key.lines
         ]
     expected = given(Expected.model_validate(fields))
-    return AnswerKey(content.file, 1, expected, key.document_type, key.should_flag, is_benchmark=True)
+    remarks = {BENCHMARK_FIELDS.get(name, name): value for name, value in (key.model_extra or {}).items()}
+    details = (key.is_sound, key.vendor_aliases, content.layout, remarks)
+    return AnswerKey(content.file, 1, expected, key.document_type, key.should_flag, True, *details)

@@ -29,7 +29,7 @@ class Outcome:
 
     @property
     def is_sound(self) -> bool:
-        return not self.answer.should_hold and self.answer.document_type != "other"
+        return not self.answer.should_hold and self.answer.document_type != "other" and self.answer.is_bookable
 
     @property
     def is_wrongly_trusted(self) -> bool:
@@ -61,6 +61,8 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
         "fields": mean([mark for outcome in outcomes for mark in outcome.header_marks]),
         "line_f1": mean([outcome.line_f1 for outcome in outcomes if outcome.line_f1 is not None]),
         "wrongly_trusted": sum(outcome.is_wrongly_trusted for outcome in outcomes),
+        "silently_wrong": sum(not (outcome.holds or all(outcome.header_marks)) for outcome in outcomes),
+        "touchless": mean([all(o.header_marks) and not o.holds for o in outcomes if o.is_sound]),
         "held": mean([bool(outcome.holds) for outcome in outcomes if outcome.is_sound]),
         "unflagged": sum(outcome.is_unflagged for outcome in outcomes),
     }

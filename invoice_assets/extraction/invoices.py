@@ -1,18 +1,20 @@
 """The invoices in a reading. Every page and attachment is within one of them, or set aside on one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import localcontext
 
-from invoice_assets.extraction.copies import are_other_suppliers, completed, has_same_number, is_copy
-from invoice_assets.extraction.hybrid import merged_with_page
-from invoice_assets.extraction.layout import Sheet, lay_out
-from invoice_assets.extraction.message_texts import ONLY_MENTIONED, is_covering_note, is_laid_out
+from invoice_assets.extraction.documents.copies import are_other_suppliers, completed, has_same_number, is_copy
+from invoice_assets.extraction.documents.hybrid import merged_with_page
+from invoice_assets.extraction.documents.message_texts import ONLY_MENTIONED, is_covering_note, is_laid_out
+from invoice_assets.extraction.documents.parts import split_pages
+from invoice_assets.extraction.layout.phrases import concepts_in
+from invoice_assets.extraction.layout.sheet import Sheet
+from invoice_assets.extraction.layout.vocabulary import vocabulary
 from invoice_assets.extraction.page_invoice import BLANK, read_invoice
-from invoice_assets.extraction.parts import split_pages
 from invoice_assets.extraction.payment.qr_codes import with_qr_codes
-from invoice_assets.extraction.phrases import concepts_in
-from invoice_assets.extraction.vocabulary import vocabulary
+from invoice_assets.extraction.ranking.model import Model, load_model
+from invoice_assets.extraction.ranking.ranking import Ranking, rank
 from invoice_assets.model.invoice import Buyer, Doubt, Invoice, SetAside
 from invoice_assets.model.pages import NO_ATTACHMENT, Content, Reading
 from invoice_assets.values.text import squeezed
@@ -36,15 +38,22 @@ class Piece:
     may_be_whole_file: bool = False
 
 
-def extract_invoices(reading: Reading, buyer: Buyer, layout: Mapping[int, Sheet] | None = None) -> list[Invoice]:
-    """Never empty. `layout` is the reading's, where it has been made already."""
-    layout = layout or lay_out(reading)
-    pieces = []
-    for content in reading.contents:
-        pieces += [
-            _placed(piece, content)
-            for piece in _pieces(content, [layout[page.view.number] for page in content.pages], buyer)
-        ]
+def rank_contents(reading: Reading, model: Model | None = None) -> list[Ranking]:
+    """One for each content. XML alone does not load the model."""
+    networks = (model or load_model()).networks if reading.pages else ()
+    return [rank(Sheet(content.pages), networks) for content in reading.contents]
+
+
+def extract_invoices(
+    reading: Reading, buyer: Buyer, rankings: Sequence[Ranking] | None = None, model: Model | None = None
+) -> list[Invoice]:
+    """Never empty. `rankings` are the reading's, where they have been made already, or changed."""
+    rankings = rankings or rank_contents(reading, model)
+    pieces = [
+        _placed(piece, content)
+        for content, ranking in zip(reading.contents, rankings, strict=True)
+        for piece in _pieces(content, ranking, buyer, model)
+    ]
     _set_aside_notes(pieces)
     _set_aside_companions(pieces)
     _merge_copies(pieces)
@@ -66,17 +75,21 @@ def _placed(piece: Piece, content: Content) -> Piece:
     return piece
 
 
-def _pieces(content: Content, sheets: list[Sheet], buyer: Buyer) -> list[Piece]:
+def _pieces(content: Content, whole: Ranking, buyer: Buyer, model: Model | None) -> list[Piece]:
     if content.error or content.aside:
         return [Piece(Invoice(error=content.error), content.name, content.aside)]
-    with localcontext(prec=PRECISION):
-        parts, specimens = split_pages(sheets)
-        printed = [_doubting(read_invoice(part.sheet, buyer), part.doubt) for part in parts]
+    printed, specimens = _printed(whole, buyer, model or load_model()) if content.pages else ([], [])
     if content.xml is not None:
         printed = _with_xml(printed, content, content.xml, buyer)
     pieces = [Piece(invoice, content.name) for invoice in printed or [Invoice(error=BLANK)]]
     pieces += [Piece(Invoice(first_page=page, last_page=page), content.name, SPECIMEN) for page in specimens]
     return sorted(pieces, key=lambda piece: abs(piece.invoice.first_page))
+
+
+def _printed(whole: Ranking, buyer: Buyer, model: Model) -> tuple[list[Invoice], list[int]]:
+    with localcontext(prec=PRECISION):
+        parts, specimens = split_pages(whole, model.networks)
+        return [_doubting(read_invoice(part.ranking, buyer, model), part.doubt) for part in parts], specimens
 
 
 def _doubting(invoice: Invoice, reason: str | None) -> Invoice:

@@ -3,9 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from invoice_assets.extraction.elements import layout_elements
-from invoice_assets.extraction.invoices import extract_invoices
-from invoice_assets.extraction.layout import lay_out
+from invoice_assets.extraction.documents.elements import layout_elements
+from invoice_assets.extraction.invoices import extract_invoices, rank_contents
 from invoice_assets.model.invoice import Buyer, Invoice
 from invoice_assets.model.invoice_rows import invoice_to_row
 from invoice_assets.model.pages import PageView, Reading
@@ -17,9 +16,9 @@ def extraction_rows(buyer: Buyer, reading: Reading) -> list[dict[str, Any]]:
         spans.append(range(invoice.first_page, invoice.last_page + 1))
         return [page.view for page in reading.pages if any(page.view.number in span for span in spans)]
 
-    layout = lay_out(reading)
-    elements = [asdict(element) | {"bbox": list(element.bbox)} for element in layout_elements(layout.values())]
+    rankings = rank_contents(reading)
+    elements = [asdict(element) | {"bbox": list(element.bbox)} for element in layout_elements(rankings)]
     first, *others = (
-        invoice_to_row(invoice, "", views(invoice)) for invoice in extract_invoices(reading, buyer, layout)
+        invoice_to_row(invoice, "", views(invoice)) for invoice in extract_invoices(reading, buyer, rankings)
     )
     return [first | {"elements": elements}, *others]

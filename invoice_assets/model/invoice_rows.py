@@ -50,7 +50,7 @@ def invoice_from_row(row: Mapping[str, Any]) -> Invoice:
 
 
 def _evidence(item: dict[str, Any]) -> Evidence:
-    return Evidence(**item | {"box": item["box"] and Box(*item["box"])})
+    return Evidence(item["page"], item["box"] and Box(*item["box"]), item["text"], item["reason"])
 
 
 def page_views_from_row(row: Mapping[str, Any]) -> list[PageView]:

@@ -7,6 +7,10 @@ from functools import cache
 MAX_MINOR = 9 * 10**15
 # Held invoices whose currency is unknown still show an amount.
 DEFAULT_DIGITS = 2
+# The currencies that the euro replaced. ISO's current list lacks them, but old invoices are in them.
+FORMER_DIGITS = dict.fromkeys(("BEF", "ESP", "GRD", "ITL", "LUF", "PTE"), 0) | dict.fromkeys(
+    ("ATS", "BGN", "CYP", "DEM", "EEK", "FIM", "FRF", "HRK", "IEP", "LTL", "LVL", "MTL", "NLG", "SIT", "SKK"), 2
+)
 
 
 @cache
@@ -14,7 +18,7 @@ def currency_digits() -> dict[str, int]:
     """Digits after the decimal point, for every ISO 4217 code that is money."""
     from iso4217 import Currency  # parses its XML table on import
 
-    return {currency.code: currency.exponent for currency in Currency if currency.exponent is not None}
+    return FORMER_DIGITS | {currency.code: currency.exponent for currency in Currency if currency.exponent is not None}
 
 
 def minor_digits(currency: str | None) -> int:

@@ -22,18 +22,26 @@ SIGNS = {
     "₴": "UAH", "грн": "UAH", "₪": "ILS", "NIS": "ILS", "₩": "KRW", "원": "KRW", "円": "JPY", "元": "CNY", "RMB": "CNY",
     "฿": "THB", "₫": "VND", "₱": "PHP", "Php": "PHP", "₦": "NGN", "GH₵": "GHS", "₵": "GHS", "KSh": "KES", "Ksh": "KES",
     "KES": "KES", "TSh": "TZS", "USh": "UGX", "Dhs": "AED", "KD": "KWD", "BD": "BHD", "S/": "PEN", "৳": "BDT",
-    "₡": "CRC", "₸": "KZT", "₾": "GEL", "E£": "EGP", "ZK": "ZMW", "FCFA": "XOF XAF",
+    "₡": "CRC", "₸": "KZT", "₾": "GEL", "E£": "EGP", "ZK": "ZMW", "FCFA": "XOF XAF", "DT": "TND",
+    "£GB": "GBP", "$CA": "CAD",
+    "AUS$": "AUD", "Aus $": "AUD", "kn": "HRK", "Kn": "HRK", "DM": "DEM", "FF": "FRF", "öS": "ATS", "hfl": "NLG",
+    "Pts": "ESP", "Ptas": "ESP", "ptas": "ESP", "Sk": "SKK", "Lt": "LTL", "Ls": "LVL",
 }  # fmt: skip
 # These are also words, units or initials, so they count only beside an amount with decimals.
 WORD_LIKE = frozenset({
     "R", "K", "P", "Fr", "Ft", "TL", "KD", "BD", "ALL", "AMD", "BAM", "BHD", "BOB", "CUP", "CVE", "GEL", "KGS", "MAD",
-    "MOP", "PEN", "RON", "SOS", "TOP", "TRY",
+    "MOP", "PEN", "RON", "SOS", "TOP", "TRY", "DT", "DM", "FF", "kn", "Kn", "Pts", "Sk", "Lt", "Ls", "ATS", "DEM",
+    "ESP", "PTE", "SIT", "MTL", "LVL", "LTL", "GRD",
 })  # fmt: skip
-ONLY_BEFORE = frozenset({"R", "K", "P", "S/"})
-MARK = r"US \$|\$US|U\$S|[A-Z]{0,3}[$£₵]|S/|[^\W\d_]{1,5}|[^\w\s.,:()-]"
+# After an amount, these are its unit or its tax code.
+ONLY_BEFORE = frozenset({"R", "K", "P", "S/", "KGS", "CUP", "Lt", "Ls", "Pts"})
+# Units of account, in which nobody is paid. CHE begins a Swiss tax ID.
+FUNDS = frozenset({"BOV", "CHE", "CHW", "COU", "MXV", "USN", "UYI", "UYW"})
+MARK = r"(?:US|Aus) \$|\$US|\$CA|£GB|U\$S|[A-Z]{0,3}[$£₵]|S/|[^\W\d_]{1,5}|[^\w\s.,:()-]"
 BEFORE = re.compile(rf"(?<![^\W\d_])(?:([A-Z]{{3}}) ?[$€£]|({MARK}))\.?\s{{0,2}}$")
 AFTER = re.compile(rf"\s?(?:[$€£] ?([A-Z]{{3}})|({MARK}))(?![^\W_])")
-ANYWHERE = re.compile(rf"(?<![^\W\d_])(?:{MARK})(?![^\W\d_])")
+# Not as a part of a code, such as INV-USD-17 or RON2041.
+ANYWHERE = re.compile(rf"(?<![^\W\d_])(?<!\w[-_])(?<!\d/)(?:{MARK})(?![^\W\d_]|(?<=[A-Z])[-/_]?\d+(?![.,]?\d)|[-_]\w)")
 AMOUNT_STARTS = re.compile(r"[-−–(]?\d[\d ,.']*[.,]\d\d")
 AMOUNT_ENDS = re.compile(r"(?:[.,]\d\d|[ .]\d{3})$")
 
@@ -41,7 +49,7 @@ AMOUNT_ENDS = re.compile(r"(?:[.,]\d\d|[ .]\d{3})$")
 @cache
 def meanings() -> dict[str, tuple[str, ...]]:
     """By mark, the currencies that it may mean."""
-    codes = {code: (code,) for code in currency_digits()}
+    codes = {code: (code,) for code in currency_digits() if code not in FUNDS}
     return codes | {sign: tuple(listed.split()) for sign, listed in SIGNS.items()}
 
 

@@ -13,16 +13,19 @@ DAY = r"(?P<day>[0-3]?\d)(?: ?(?:st(?![yu])|nd|rd|th)|er|º|°)?"
 YEAR = r"(?P<year>(?:19|20)\d\d|\d\d(?![.,:]\d))(?!\d)"
 NAMED = (
     re.compile(
-        rf"(?<![\d,]){DAY}[ ./-]{{0,3}}(?:de |(?:day )?of )?{MONTH}[ ,./'-]{{0,3}}(?:del? )?{YEAR}", re.IGNORECASE
+        rf"(?<![\d,]){DAY}[ .,/-]{{0,3}}(?:de |(?:day )?of )?{MONTH}[ ,./'-]{{0,3}}(?:del? ?)?{YEAR}", re.IGNORECASE
     ),
     re.compile(rf"{MONTH}[ ./-]?{DAY}(?: ?[,.] ?'?| de | ?'|[ /-]|(?=20\d\d)){YEAR}", re.IGNORECASE),
-    re.compile(rf"(?<!\d)(?P<year>20\d\d)[ .,/-]{{1,2}}{MONTH}[ ./-]{DAY}(?!\d)"),
+    re.compile(rf"(?<!\d)(?P<year>20\d\d)(?: m)?[ .,/-]{{1,2}}{MONTH}[ ./-]{DAY}(?!\d)"),
+    re.compile(rf"(?<!\d)(?P<year>20\d\d)\. ?gada {DAY}\. ?{MONTH}"),
 )
 YEAR_FIRST = re.compile(
     r"(?<![\d/])(?<!\w-)((?:19|20)\d\d) ?[-./年년] ?([01]?\d) ?[-./月월] ?([0-3]?\d)(?![-/]?\d(?!\d:))"
 )
+# Japan counts years from 2019, the first of Reiwa, and writes 末 for the last day of a month.
+JAPANESE = re.compile(r"(?:令和 ?(\d\d?|元)|(20\d\d)) ?年 ?([01]?\d) ?月 ?([0-3]?\d|末)")
 YEAR_LAST = re.compile(
-    r"(?<![\d/])(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?"
+    r"(?<!\d)(?<!/(?!\d\d?\.\d\d?\.))(?<!\d[.,])([0-3]?\d) ?([-./]) ?([0-3]?\d) ?"
     r"(?:\2 ?'?(\d\d)(?![-./,]?\d)|[-./] ?((?:19|20)\d\d)(?!\d(?!\d:)))"
 )
 # Without separators these could be any number, so they count only where a label asks for a date.
@@ -36,7 +39,7 @@ SHORTEST = 6
 ALONE_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)|(\d{4})(\d\d)(\d\d)")
 ALONE_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
-ENDING = re.compile(r"(?<=\d)(?:[T ,]+\d{1,2}:\d\d.*|\.|日| ?[rг]\.?)$")
+ENDING = re.compile(r"(?<=\d)(?:[T ,]+\d{1,2}:\d\d.*|\.|日| ?[rгd]\.?)$")
 
 # What a text means with the day first and with the month first. None where it cannot be written so.
 DateReadings = tuple[date | None, date | None]
@@ -84,6 +87,7 @@ def find_dates(text: str) -> tuple[PrintedDate, ...]:
     text = text.translate(PLAIN_MARKS)
     dates = [_fixed(found, *found.groups()) for found in YEAR_FIRST.finditer(text)]
     dates += [_either(found, found[1], found[3], found[4] or found[5], found[2]) for found in YEAR_LAST.finditer(text)]
+    dates += map(_japanese, JAPANESE.finditer(text))
     if re.search(r"[^\W\d_]{2}", text):
         for pattern in NAMED:
             for found in pattern.finditer(text):
@@ -106,6 +110,13 @@ def bare_date(text: str, start: int) -> PrintedDate | None:
     elif found := SPACED.fullmatch(text, start):
         printed = _either(found, found[1], found[2], found[3], " ")
     return printed if printed and (printed.day_first or printed.month_first) else None
+
+
+def _japanese(found: re.Match[str]) -> PrintedDate:
+    era_year, year, month, day = found.groups()
+    year = year or str(2018 + int(era_year.replace("元", "1")))
+    last = next((last for last in ("31", "30", "29") if _date(year, month, last)), "28")
+    return _fixed(found, year, month, day.replace("末", last))
 
 
 def _month(found: re.Match[str], is_on_page: bool) -> int | None:

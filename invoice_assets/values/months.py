@@ -10,9 +10,10 @@ from babel import Locale
 from invoice_assets.values.text import label_key, plain
 
 LANGUAGES = (
-    *("cs", "da", "de", "en", "es", "fi", "fr", "hr", "hu", "id"),
-    *("is", "it", "nl", "no", "pl", "pt", "ro", "ru", "sv", "tr"),
+    *("cs", "da", "de", "el", "en", "es", "et", "fi", "fr", "hr", "hu", "id"),
+    *("is", "it", "lt", "lv", "nl", "no", "pl", "pt", "ro", "ru", "sv", "tr"),
 )
+LATVIAN_LOCATIVE = "janvārī februārī martā aprīlī maijā jūnijā jūlijā augustā septembrī oktobrī novembrī decembrī"
 # Regional and older spellings, which Babel lacks.
 OTHER_SPELLINGS = {
     "de": {"jänner": 1, "maerz": 3, "mrz": 3},
@@ -20,6 +21,7 @@ OTHER_SPELLINGS = {
     "es": {"setiembre": 9},
     "hr": {"oktobar": 10, "oktobra": 10, "studenog": 11},
     "id": {"agt": 8},
+    "lv": {name: month for month, name in enumerate(LATVIAN_LOCATIVE.split(), 1)},
     "ro": {"noi": 11},
 }
 # Czech, Croatian and Turkish abbreviations that on a page are far more often words: "10 LED 12", "5 ZAR 20".

@@ -15,7 +15,7 @@ DIGITS = re.compile(r"\d{1,3}(?: \d{3})+(?:[.,]\d{1,4})?(?![.,]?\d)|\d+(?:[.,'�
 SEPARATOR = re.compile(r"[.,'’ ]")
 DECIMAL_MARK = re.compile(r"(?<![\d.,])\d+(?:[.,'’]\d{3})*([.,])\d\d(?![.,/-]?\d| ?%)")
 GROUPED_TWICE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}([.,])(?:\d{3}(?![.,]?\d)|\d{4})")
-THOUSANDTHS_CURRENCY = re.compile(r"\b(?:KWD|(?<!SDN )(?<!SDN\. )BHD|OMR|JOD|TND|LYD|KD|BD)\b")
+THOUSANDTHS_CURRENCY = re.compile(r"\b(?:KWD|(?<!SDN )(?<!SDN\. )BHD|OMR|JOD|TND|LYD|KD|BD|(?<=\d )DT)\b")
 NO_CENTS = re.compile(r"[.,:][-–—=]{1,2}|/[-=]")
 MINUS_BEFORE = re.compile(r"(?:(?<![\w%])[-−–]|^\s*[-−–]\s|\(-\)\s?|:\s*[-−–]\s)$")
 MINUS_AFTER = re.compile(r"[-−–](?![\w-])| [-−–]$|\s?(?:CR|Cr|cr)\b\.?")

@@ -26,8 +26,9 @@ import time
 start = time.process_time()
 from invoice_assets.extraction.invoices import extract_invoices
 from invoice_assets.values.currency_marks import meanings
-from invoice_assets.extraction.vocabulary import vocabulary
-meanings(), vocabulary()
+from invoice_assets.extraction.layout.vocabulary import vocabulary
+from invoice_assets.extraction.ranking.model import load_model
+meanings(), vocabulary(), load_model()
 print(time.process_time() - start)
 """
 
@@ -72,12 +73,13 @@ def main():
     parser.add_argument("files", nargs="*", type=Path)
     files = parser.parse_args().files
     cold = subprocess.run([sys.executable, "-c", COLD_START], capture_output=True, text=True, check=True).stdout
-    print(f"imports and labels: {1000 * float(cold):.0f} ms")
+    print(f"imports, labels and model: {1000 * float(cold):.0f} ms")
     milliseconds_a_page(Reading((typeset(invoice_text(Random(0), 0, 1, 1)),)))
     if files:
         readings = [read_document(path.read_bytes(), ReadOptions()) for path in files]
         times = sorted(milliseconds_a_page(reading) for reading in readings if reading.pages)
-        print(f"{len(times)} documents: median {statistics.median(times):.1f} ms a page, slowest {times[-1]:.0f}")
+        mean, median = statistics.fmean(times), statistics.median(times)
+        print(f"{len(times)} documents: mean {mean:.1f} ms a page, median {median:.1f}, slowest {times[-1]:.0f}")
     for name, text in () if files else generated():
         print(f"{name}: {milliseconds_a_page(Reading((typeset(text),))):.1f} ms a page")
 

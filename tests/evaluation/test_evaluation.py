@@ -119,6 +119,8 @@ def test_figures(tmp_path):
         "fields": 0.75,
         "line_f1": 0.5,
         "wrongly_trusted": 1,
+        "silently_wrong": 1,
+        "touchless": 0.3333,
         "held": 0.3333,
         "unflagged": 1,
     }

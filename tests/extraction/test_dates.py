@@ -66,3 +66,9 @@ def test_a_tax_point_stands_in_for_the_date_but_a_delivery_date_does_not():
     page = "^Acme Ltd\n\n^Invoice 1042\n{}: 14 May 2026\n\nTotal  £10.00\n"
     assert invoice_in(page.format("Tax point")).invoice_date == date(2026, 5, 14)
     assert invoice_in(page.format("Delivery date")).invoice_date is None
+
+
+def test_a_second_date_a_usual_term_after_the_first_is_the_due_date():
+    page = "^Acme Ltd\n\n^Invoice 1042\nDate        19 March 2026\nDate        18 April 2026\n\nTotal  £10.00\n"
+    invoice = invoice_in(page, source="ocr")
+    assert (invoice.invoice_date, invoice.due_date) == (date(2026, 3, 19), date(2026, 4, 18))

@@ -1,23 +1,16 @@
 """Whole documents. In layouts/, each is `=== what it shows`, the page, `---`, and what a reader of it would key in."""
 
-import re
-import tomllib
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
+from fixtures.typeset import typed_pages
 from invoice_assets.extraction.output import invoice_to_json
 from invoice_assets.model.signs import SIGNED_FIELDS
 from tests.typeset import invoice_in
 
 MONEY = (*SIGNED_FIELDS, "payable")
-
-
-def layouts():
-    for path in sorted(Path(__file__).with_name("layouts").glob("*.txt")):
-        for name, page, key in re.findall(r"=== (.*?)\n(.*?)\n---\n(.*?)(?=\n=== |\Z)", path.read_text("utf-8"), re.S):
-            yield pytest.param(page + "\n", tomllib.loads(key, parse_float=Decimal), id=f"{path.stem}: {name}")
+LAYOUTS = [pytest.param(page, key, id=name) for name, page, key in typed_pages(Path(__file__).with_name("layouts"))]
 
 
 def keyed(invoice):
@@ -35,8 +28,10 @@ def keyed(invoice):
     return {name: False if value is None else value for name, value in fields.items()}
 
 
-@pytest.mark.parametrize(("page", "key"), list(layouts()))
+@pytest.mark.parametrize(("page", "key"), LAYOUTS)
 def test_the_page_is_read_as_keyed(page, key):
     key = {"holds": [], "error": False, "is_paid": False} | key
     found = keyed(invoice_in(page))
+    if key.pop("may_be_held", False):  # the values are right, though the page gives little to go by
+        del key["holds"]
     assert {name: found[name] for name in key} == key, (found["doubts"], found["mismatch"])

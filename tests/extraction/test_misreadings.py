@@ -79,3 +79,8 @@ def test_a_dollar_sign_read_as_a_five():
     invoice = invoice_in(page, source="ocr")
     assert is_sound(invoice)
     assert invoice.tax == 320
+
+
+def test_a_number_that_is_printed_twice_and_read_in_two_ways_is_in_doubt():
+    invoice = invoice_in(PAGE + "\nPayment slip\nInvoice Number:   551102\n", source="ocr")
+    assert [doubt.field for doubt in invoice.doubts] == ["invoice_id"]

@@ -3,8 +3,8 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from invoice_assets.extraction.elements import layout_elements
-from invoice_assets.extraction.layout import lay_out
+from invoice_assets.extraction.documents.elements import layout_elements
+from invoice_assets.extraction.invoices import rank_contents
 from invoice_assets.extraction.output import invoice_to_json
 from invoice_assets.model.pages import Reading
 from tests.typeset import invoice_in, invoices_in, typeset
@@ -49,7 +49,7 @@ def test_a_total_of_zero_is_held():
 
 
 def test_elements_come_in_reading_order_with_tables_as_escaped_html():
-    elements = layout_elements(lay_out(Reading((typeset(PAGE),))).values())
+    elements = layout_elements(rank_contents(Reading((typeset(PAGE),))))
     assert [(element.type, element.content) for element in elements] == [
         ("section_header", "Tern Ltd"),
         ("title", "INVOICE"),
@@ -75,7 +75,7 @@ def test_elements_come_in_reading_order_with_tables_as_escaped_html():
 )
 def test_any_jumble_gives_a_result_and_none_without_number_and_total_is_sound(rows, source):
     text = "".join("".join(piece + gap for piece, gap in row).strip() + "\n" for row in rows)
-    layout_elements(lay_out(Reading((typeset(text),))).values())
+    layout_elements(rank_contents(Reading((typeset(text),))))
     invoices = invoices_in(text, source=source)
     assert [invoice.part for invoice in invoices] == list(range(1, len(invoices) + 1)) != []
     for shown in (invoice_to_json(invoice, "") for invoice in invoices):

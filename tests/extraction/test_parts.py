@@ -133,3 +133,17 @@ def test_attached_xml_that_is_no_invoice_is_ignored():
 def test_another_suppliers_letter_without_a_number_is_not_swallowed_either():
     letter = "^Oak Foods Ltd              ^Invoice\nHull HU1 2AB\n\nLunches      £12.00\nTotal        £12.00\n"
     assert [invoice.gross for invoice in invoices_in(PAGE_BREAK.join([page(), letter]))] == [20, 12]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "^Terms of sale\nInvoice disputes must be raised in 14 days.\nLate fee       £40.00\nReminder       £5.00\n",
+        "^Tern Ltd\nPayment slip\nInvoice number: A-1\nAmount due        £20.00\n",
+        "^SPECIMEN\n" + page(),
+        page() + "\nCustomer copy\n",
+    ],
+    ids=["terms", "a slip", "a specimen", "a copy"],
+)
+def test_what_follows_an_invoice_is_no_second_one(later):
+    assert invoice_in(page() + PAGE_BREAK + later).gross == 20

@@ -11,7 +11,7 @@ from invoice_assets.extraction.einvoice.opening import open_documents
 from invoice_assets.extraction.einvoice.parties import misaddressing
 from invoice_assets.extraction.einvoice.payment import unexplained_due, with_payment
 from invoice_assets.extraction.einvoice.tree import PLACEHOLDERS, Node, UnreadableXml
-from invoice_assets.extraction.replacements import replacement_in_note
+from invoice_assets.extraction.header.replacements import replacement_in_note
 from invoice_assets.model.invoice import Buyer, Doubt, Evidence, Invoice
 from invoice_assets.model.money import currency_digits
 from invoice_assets.model.pages import LOT_STEP

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from invoice_assets.extraction.labelled_values import Found
-from invoice_assets.extraction.layout import Cell
-from invoice_assets.extraction.names import company_in
-from invoice_assets.extraction.parties import Parties
+from invoice_assets.extraction.candidates.names import company_in
+from invoice_assets.extraction.header.parties import Parties
+from invoice_assets.extraction.layout.places import Found
+from invoice_assets.extraction.layout.sentences import HEDGES, Prose, Sentence
+from invoice_assets.extraction.layout.sheet import Cell
 from invoice_assets.extraction.payment.domestic_accounts import find_domestic_accounts
 from invoice_assets.extraction.payment.ibans import find_ibans
 from invoice_assets.extraction.payment.printed_account import PrintedAccount
-from invoice_assets.extraction.sentences import HEDGES, Prose, Sentence
 from invoice_assets.values.accounts import distinct_accounts
-from invoice_assets.values.names import LEGAL_FORM, is_same_name, name_key
+from invoice_assets.values.names import is_same_name, name_key
 
 DEBITING = frozenset({"direct_debit", "debited", "mandate"})
 BLOCK_LINES = 5
 
 
 def find_accounts(prose: Prose, parties: Parties, is_debited: bool) -> Found[tuple[str, ...]] | None:
-    buyer_cells, supplier = parties.buyer_cells, name_key(parties.supplier.value) if parties.supplier else ""
+    buyer_cells, supplier = parties.buyer_cells, name_key(parties.supplier.value or "")
     ibans = [iban for iban in find_ibans(prose.sheet) if iban.cell not in buyer_cells or "IBAN" in iban.cell.text]
     printed = [*ibans, *find_domestic_accounts(prose, buyer_cells, bool(ibans))]
     suppliers = [account for account in printed if not _is_buyers(prose, account, supplier, is_debited)]
@@ -71,19 +71,8 @@ def find_payee(prose: Prose, known_names: list[str]) -> Found[str] | None:
     for sentence, phrase in prose.saying("assigned"):
         if sentence.concepts & {"invoice", "debt"} and not sentence.before(phrase) & HEDGES:
             for words in (sentence.text[phrase.end :], sentence.text[: phrase.start]):
-                name = _company_among(words)
+                name = company_in(words)
                 if name and not any(is_same_name(name, known) for known in known_names):
                     start = max(sentence.text.find(name), 0)
                     return Found(name, sentence.evidence("The debt is assigned to it", start, start + len(name)))
     return None
-
-
-def _company_among(words: str) -> str | None:
-    """The capitalised words that lead up to the first legal form."""
-    form = LEGAL_FORM.search(words)
-    name: list[str] = []
-    for word in reversed(words[: form.start()].split() if form else ()):
-        if word.islower() or word.endswith(":"):
-            break
-        name.insert(0, word)
-    return company_in(" ".join([*name, words[form.start() :].rstrip(".")])) if form and name else None

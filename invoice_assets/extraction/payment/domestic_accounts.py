@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from invoice_assets.extraction.geometry import overlap
-from invoice_assets.extraction.labelled_values import Place
-from invoice_assets.extraction.layout import Cell
+from invoice_assets.extraction.layout.geometry import overlap
+from invoice_assets.extraction.layout.places import Place
+from invoice_assets.extraction.layout.sentences import Prose, Sentence
+from invoice_assets.extraction.layout.sheet import Cell
+from invoice_assets.extraction.layout.vocabulary import Label
 from invoice_assets.extraction.payment.ibans import IBAN
 from invoice_assets.extraction.payment.printed_account import PrintedAccount
-from invoice_assets.extraction.sentences import Prose, Sentence
-from invoice_assets.extraction.vocabulary import Label
 from invoice_assets.values.accounts import compact, is_self_evident
 
 # Neither masked nor an amount.

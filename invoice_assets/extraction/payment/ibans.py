@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from invoice_assets.extraction.layout import Cell, Sheet
+from invoice_assets.extraction.layout.sheet import Cell, Sheet
 from invoice_assets.extraction.payment.printed_account import PrintedAccount
 from invoice_assets.values.accounts import iban_length, is_valid_iban
 from invoice_assets.values.text import squeezed

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from invoice_assets.extraction.labelled_values import Found, Place, places_for
-from invoice_assets.extraction.layout import Cell
-from invoice_assets.extraction.phrases import concepts_in, find_phrases
-from invoice_assets.extraction.sentences import HEDGES, Prose, Sentence
+from invoice_assets.extraction.layout.phrases import concepts_in, find_phrases
+from invoice_assets.extraction.layout.places import Found, Place, places_for
+from invoice_assets.extraction.layout.sentences import HEDGES, Prose, Sentence
+from invoice_assets.extraction.layout.sheet import Cell
 from invoice_assets.model.invoice import PaymentMethod
 
 # Where a page states several, the first of these counts: paying what is also collected pays it twice.

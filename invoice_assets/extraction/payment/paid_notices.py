@@ -1,8 +1,8 @@
 """Words that say that an invoice is already paid."""
 
-from invoice_assets.extraction.layout import Cell, Sheet, count_letters
-from invoice_assets.extraction.sentences import Prose
-from invoice_assets.extraction.vocabulary import Label
+from invoice_assets.extraction.layout.sentences import Prose
+from invoice_assets.extraction.layout.sheet import Cell, Sheet, count_letters
+from invoice_assets.extraction.layout.vocabulary import Label
 from invoice_assets.model.invoice import PaymentMethod
 
 STAMP_HEIGHTS = 1.6

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from invoice_assets.extraction.layout import Cell
+from invoice_assets.extraction.layout.sheet import Cell
 
 
 class PrintedAccount(NamedTuple):

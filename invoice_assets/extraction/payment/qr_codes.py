@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from invoice_assets.extraction.geometry import page_fractions
-from invoice_assets.extraction.phrases import concepts_in
-from invoice_assets.extraction.vocabulary import vocabulary
+from invoice_assets.extraction.layout.geometry import page_fractions
+from invoice_assets.extraction.layout.phrases import concepts_in
+from invoice_assets.extraction.layout.vocabulary import vocabulary
 from invoice_assets.model.invoice import Doubt, Evidence, Invoice, SetAside
 from invoice_assets.model.pages import Page
 from invoice_assets.model.totals import TOLERANCE

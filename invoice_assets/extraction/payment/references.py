@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from invoice_assets.extraction.labelled_values import Found, Place
+from invoice_assets.extraction.layout.places import Found, Place
+from invoice_assets.extraction.layout.sentences import Prose, Sentence
 from invoice_assets.extraction.payment.ibans import IBAN
-from invoice_assets.extraction.sentences import Prose, Sentence
 
 # Belgium's structured communication, and the ISO 11649 creditor reference.
 STRUCTURED = re.compile(r"([+*]{3}) ?\d{3} ?/ ?\d{4} ?/ ?\d{5} ?\1|\bRF\d\d(?: ?[A-Z\d]{4}){1,5}(?: ?[A-Z\d]{1,3})?\b")

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations
 
-from invoice_assets.extraction.captions import SUMS, TOTALS
-from invoice_assets.extraction.figures import Figure
-from invoice_assets.extraction.layout import Sheet
+from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.extraction.payment.steps import Kind, Step, implied_steps, is_offer, printed_steps
-from invoice_assets.extraction.totals import BLOCK_ROWS, Totals
+from invoice_assets.extraction.totals.equations import Equation
+from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, TOTALS, Figure
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.totals import CENT, TOLERANCE, ZERO
 
@@ -41,8 +40,10 @@ class Settlement:
         return {name: (amount, steps[0].evidence) for name, (amount, steps) in fields.items() if amount and steps}
 
 
-def settle(sheet: Sheet, totals: Totals, figures: Sequence[Figure], is_credit: bool) -> Settlement:
-    gross, due = totals.gross, totals.due
+def settle(
+    sheet: Sheet, totals: Equation, due: Figure | None, figures: Sequence[Figure], is_credit: bool
+) -> Settlement:
+    gross = totals.gross
     steps = [*printed_steps(sheet, totals, figures), *implied_steps(sheet, totals)]
     if due and (is_offer(sheet, due) or (gross.number.is_money and not due.number.is_money and due.value)):
         due = None
@@ -51,8 +52,8 @@ def settle(sheet: Sheet, totals: Totals, figures: Sequence[Figure], is_credit: b
     last_row = max(gross.row, due.row if due else 0)
     known = [step for step in steps if step.kind != "unknown"]
     for later in figures:
-        is_sum = later.roles <= SUMS and not later.is_prose and 0 < later.row - last_row < BLOCK_ROWS
-        if later.row_roles & TOTALS:
+        is_sum = later.called in (None, *SUMS) and not later.is_prose and 0 < later.row - last_row < BLOCK_ROWS
+        if later.called in TOTALS and later.is_beside:
             between = [step for step in known if step.row != later.row]
         else:  # a tax summary's base may be the total less something by chance
             between = [step for step in known if last_row < step.row < later.row]

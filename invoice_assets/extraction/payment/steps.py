@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from invoice_assets.extraction.captions import SUMS
-from invoice_assets.extraction.figures import Figure
-from invoice_assets.extraction.layout import Sheet, count_letters
-from invoice_assets.extraction.phrases import concepts_in
-from invoice_assets.extraction.totals import BLOCK_ROWS, Totals
-from invoice_assets.extraction.vocabulary import find_labels
+from invoice_assets.extraction.layout.phrases import concepts_in
+from invoice_assets.extraction.layout.sheet import Sheet, count_letters
+from invoice_assets.extraction.layout.vocabulary import find_labels
+from invoice_assets.extraction.totals.equations import Equation
+from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, Figure
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.totals import CENT, ZERO
 
@@ -33,8 +32,8 @@ class Step:
 
 def payment_rows(figures: Sequence[Figure], gross: Figure) -> dict[int, bool]:
     """For each row that shows a payment, whether that is of this whole invoice."""
-    has_earlier_bill = any("previous" in figure.roles and figure.value for figure in figures)
-    payments = (figure for figure in figures if "paid" in figure.roles and figure.value and not figure.is_prose)
+    has_earlier_bill = any(figure.called == "previous" and figure.value for figure in figures)
+    payments = (figure for figure in figures if figure.called == "paid" and figure.value and not figure.is_prose)
     return {payment.row: abs(payment.value) >= gross.value and not has_earlier_bill for payment in payments}
 
 
@@ -44,9 +43,8 @@ def is_offer(sheet: Sheet, figure: Figure) -> bool:
     return "cash_discount" in concepts_in(words, sheet.label_languages)
 
 
-def printed_steps(sheet: Sheet, totals: Totals, figures: Sequence[Figure]) -> Iterator[Step]:
-    gross, breakdown = totals.gross, totals.breakdown
-    inside = {*breakdown.taxes, *(adjustment.figure for adjustment in breakdown.adjustments)} if breakdown else set()
+def printed_steps(sheet: Sheet, totals: Equation, figures: Sequence[Figure]) -> Iterator[Step]:
+    gross, inside = totals.gross, {*totals.tax.figures, *(adjustment.figure for adjustment in totals.adjustments)}
     for figure in sorted(figures, key=lambda figure: abs(figure.row - gross.row)):
         if not figure.value or figure in inside:
             continue
@@ -77,25 +75,27 @@ def _is_made(caption: str, concepts: frozenset[str], sheet: Sheet) -> bool:
 
 
 def _kind(sheet: Sheet, figure: Figure) -> Kind | None:
-    roles, concepts = figure.roles, concepts_in(figure.caption, sheet.label_languages)
-    if roles & {"previous", "carried"}:
+    called, concepts = figure.called, concepts_in(figure.caption, sheet.label_languages)
+    if called in ("previous", "carried"):
         return "earlier"
-    if "withholding" in roles:
+    if called == "withholding":
         return "withheld"
-    if "rounding" in roles:
+    if called == "rounding":
         return "rounding"
-    if figure.row_roles & SUMS or "base" in roles or "freight" in concepts:
+    if called in SUMS or figure.role == "tax_base" or "freight" in concepts:
         return None
     if is_offer(sheet, figure):
         return "offer"
-    if "paid" in roles and "obligation" not in concepts:
+    if called == "paid" and "obligation" not in concepts:
         return "deposit" if "deposit" in concepts else "payment"
     return None
 
 
 def _guessed_kind(sheet: Sheet, figure: Figure, gross: Figure) -> Kind | None:
     """For an amount just under the total whose caption is no label. It counts only if it makes the amount due."""
-    if not 0 < figure.row - gross.row < BLOCK_ROWS or not figure.row_roles <= {"discount", "tax"}:
+    if not 0 < figure.row - gross.row < BLOCK_ROWS or (
+        figure.is_beside and figure.called not in (None, "discount", "tax")
+    ):
         return None
     left = [cell for cell in sheet.rows[figure.row].cells if cell.box.left <= figure.number.cell.box.left][-3:]
     concepts = {c for cell in left for c in cell.concepts | concepts_in(cell.text, sheet.label_languages)}
@@ -103,14 +103,13 @@ def _guessed_kind(sheet: Sheet, figure: Figure, gross: Figure) -> Kind | None:
         return "deposit"
     if concepts & {"paid_notice", "paid_stamp", "transfer", "card", "cash", "other_method", "direct_debit"}:
         return "payment"
-    return None if figure.roles & SUMS else "unknown"
+    return None if figure.called in SUMS else "unknown"
 
 
-def implied_steps(sheet: Sheet, totals: Totals) -> Iterator[Step]:
+def implied_steps(sheet: Sheet, totals: Equation) -> Iterator[Step]:
     """What is withheld by a rate or by law, with no amount of its own."""
-    gross, breakdown = totals.gross, totals.breakdown
-    tax = breakdown.tax if breakdown else ZERO
-    if breakdown and any(adjustment.amount == -tax for adjustment in breakdown.adjustments):
+    gross, tax = totals.gross, totals.tax.amount
+    if any(adjustment.amount == -tax for adjustment in totals.adjustments):
         tax = ZERO  # the total is already without it
     for cell, _ in sheet.labelled("withholding"):
         numbers = sheet.rows[cell.row].numbers

@@ -1,6 +1,6 @@
 """The terms of payment that a page prints."""
 
-from invoice_assets.extraction.sentences import Prose
+from invoice_assets.extraction.layout.sentences import Prose
 from invoice_assets.values.terms import printed_terms
 
 

@@ -1,0 +1,1 @@
+"""The type, number, dates, parties, currency and references of a document."""

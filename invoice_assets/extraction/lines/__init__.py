@@ -1,0 +1,1 @@
+"""The items: the likeliest rows that add up."""

@@ -1,0 +1,1 @@
+"""The total and its parts: the likeliest figures that add up."""

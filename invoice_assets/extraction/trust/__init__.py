@@ -1,0 +1,1 @@
+"""How likely each chosen value is to be right, and whether that is enough."""
