@@ -13,6 +13,7 @@ LAYERS = [
     "intake",
     "reading",
     "extraction",
+    "learning",
     "evaluation",
     "matching",
     "publishing",

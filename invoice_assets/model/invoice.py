@@ -48,6 +48,7 @@ class Doubt:
 
     field: Annotated[str, "Field"]
     reason: Annotated[str, "Cause"]
+    basis: Annotated[Literal["odds", "rule"] | None, "What raised it, if earlier invoices may settle it"] = None
 
 
 @dataclass(frozen=True, slots=True)

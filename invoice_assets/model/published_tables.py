@@ -24,6 +24,7 @@ from invoice_assets.model.input_tables import (
     SUPPLIERS,
     TABLE_PROBLEMS,
 )
+from invoice_assets.model.learning_tables import LEARNT, LESSONS
 from invoice_assets.model.schema import FLAG, INTEGER, MOMENT, NUMBER, TEXT, Column, Table
 
 INVOICE_KEY = ("document_id", "part")
@@ -169,7 +170,7 @@ INVOICE_DETAILS = Table(
     "invoice_details",
     "One row per document and part: what the page says with corrections applied, in major units.",
     INVOICE_KEY,
-    (DOCUMENT_ID, *EXTRACTED_INVOICES.columns),
+    (DOCUMENT_ID, *EXTRACTED_INVOICES.columns, LEARNT),
 )
 
 DECISION_LOG = Table(
@@ -202,5 +203,5 @@ QUERYABLE_TABLES = (*_OPEN_ASSETS, DECISION_LOG)
 # The assets that publication copies. The review page, export and `run` need more than queries do.
 PUBLISHED_TABLES = (
     *_OPEN_ASSETS,
-    *(INVOICE_DETAILS, ORDER_USAGE, PURCHASE_ORDERS, GOODS_RECEIPTS, GOLD_DIFFERENCES, MAILBOX),
+    *(INVOICE_DETAILS, ORDER_USAGE, PURCHASE_ORDERS, GOODS_RECEIPTS, GOLD_DIFFERENCES, MAILBOX, LESSONS),
 )

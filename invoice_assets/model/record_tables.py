@@ -2,6 +2,7 @@
 
 from invoice_assets.model.document_tables import DOCUMENT_ID, EXTRACTED_INVOICES, PAGE_RANGE, PART, SHA256
 from invoice_assets.model.input_tables import CODES
+from invoice_assets.model.learning_tables import LEARNT
 from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, ORDER_USAGE
 from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, REAL, TEXT, TEXTS, Column, Table, list_of
 
@@ -85,6 +86,7 @@ EXPORTS = Table(
         Column("listed_tax_id", TEXT, "The supplier list's tax ID"),
         Column("ordered_account", TEXT, "The account of its largest line, if its order gave that"),
         Column("has_original", FLAG, "Whether it came as a file"),
+        LEARNT,
         Column("bill_lines", list_of(*BILL_LINE), "The lines that the ERP got; null in a batch of format 1"),
         Column("lines", list_of(*INVOICE_LINES.columns[2:]), "Its rows of invoice_lines"),
         Column("usage", list_of(*ORDER_USAGE.columns[2:]), "Its rows of order_usage"),

@@ -6,14 +6,14 @@ import dagster as dg
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
-from invoice_assets.orchestration.assets import documents, mailbox, matching, records, tables
+from invoice_assets.orchestration.assets import documents, learning, mailbox, matching, records, tables
 from invoice_assets.orchestration.assets.report import published_report
 from invoice_assets.orchestration.automation import daily_schedule, inbox_sensor
 from invoice_assets.orchestration.checks import asset_checks
 from invoice_assets.orchestration.naming import JOB, Naming
 from invoice_assets.orchestration.resources import company_resources
 
-TABLE_ASSETS = (*tables.ASSETS, *records.ASSETS, *mailbox.ASSETS, *documents.ASSETS, *matching.ASSETS)
+TABLE_ASSETS = (*tables.ASSETS, *records.ASSETS, *mailbox.ASSETS, *documents.ASSETS, *learning.ASSETS, *matching.ASSETS)
 
 
 def company_definitions(

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, SUPPLIERS
+from invoice_assets.model.learning_tables import LESSONS
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import Table, TableRow, joined, with_columns
 from invoice_assets.publishing.aggregates import among
@@ -27,7 +28,7 @@ from invoice_assets.review.search import searched_words
 
 # Not a published status: the invoice has a decision whose outcome the rules have yet to give.
 CHECKING = "checking"
-TABLES = (HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, SUPPLIERS, GOODS_RECEIPTS, POSTED_INVOICES)
+TABLES = (LESSONS, HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, SUPPLIERS, GOODS_RECEIPTS, POSTED_INVOICES)
 
 
 class Snapshot:

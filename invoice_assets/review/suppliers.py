@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from invoice_assets.model.input_tables import POSTED_INVOICES, SUPPLIERS
+from invoice_assets.model.learning_tables import LESSONS
 from invoice_assets.model.money import to_minor
 from invoice_assets.model.published_tables import INVOICE_DETAILS
 from invoice_assets.model.schema import TableRow, joined
 from invoice_assets.publishing.aggregates import among
-from invoice_assets.records.actions import ChooseSupplier, Exempt, Forget, Pair, Release
+from invoice_assets.records.actions import ChooseSupplier, Correct, Exempt, Forget, Pair, Release
 from invoice_assets.records.decision_log import Decision, in_force, read_decisions
 from invoice_assets.review.case import Case
 from invoice_assets.review.queue import TABS
@@ -68,7 +69,14 @@ class Supplier:
             return decision.binding.key in keys
 
         taught = (each for each in reversed(standing) if each.action.teaches and is_own(each))
-        lessons = (Lesson(each, what_it_taught(each, self._snapshot), forgetting.get(each.number)) for each in taught)
+        lessons = (
+            Lesson(
+                each,
+                what_it_taught(each, self._snapshot, is_forgotten=each.number in forgetting),
+                forgetting.get(each.number),
+            )
+            for each in taught
+        )
         return [lesson for lesson in lessons if lesson.sentences]
 
     def _printed_alike(self) -> pa.ChunkedArray:
@@ -93,8 +101,8 @@ class Supplier:
         ]
 
 
-def what_it_taught(decision: Decision, snapshot: Snapshot) -> list[str]:
-    """A sentence for each thing. A decision with none is not listed."""
+def what_it_taught(decision: Decision, snapshot: Snapshot, *, is_forgotten: bool) -> list[str]:
+    """A sentence for each thing. A decision with none is not listed, unless there is its forgetting to undo."""
     match decision.action:
         case ChooseSupplier(alias=alias):
             return [f"Invoices from “{alias}” are this supplier's"]
@@ -102,8 +110,10 @@ def what_it_taught(decision: Decision, snapshot: Snapshot) -> list[str]:
             return [lesson]
         case Exempt():
             return ["Its invoices need no order"]
-        case Release(confirmed=confirmed):
-            return [f"Confirmed {'; '.join(confirmed.in_words(confirmed))}"]
+        case Correct() | Release():
+            own = snapshot.rows(LESSONS, document_id=decision.binding.document_id)
+            taught = [each["lesson"] for row in own for each in row["taught"] if each["decision"] == decision.number]
+            return taught or [str(decision.action)] * is_forgotten
     return [str(decision.action)]
 
 

@@ -16,6 +16,8 @@ from invoice_assets.storage.urls import is_local, locate, write_url
 # Small segments are merged up to about this size, once there are more of them than this.
 SEGMENT_BYTES = 8_000_000
 SMALL_SEGMENTS_KEPT = 4
+# Small, so that a few files' rows can be read without the rest.
+ROW_GROUP_SIZE = 2000
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ class DocumentCache:
         return f"{self.parent_url}/{self.table.name}/{digest[:16]}"
 
     def add(self, rows: pa.Table) -> Segment:
-        pq.write_table(rows, buffer := io.BytesIO(), compression="zstd", write_statistics=False)
+        pq.write_table(
+            rows, buffer := io.BytesIO(), compression="zstd", write_statistics=False, row_group_size=ROW_GROUP_SIZE
+        )
         content = buffer.getvalue()
         write_url(url := f"{self.url}/{_segment_name(content)}", content)
         return Segment(url, len(content), _keys(rows))

@@ -11,7 +11,9 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, get_args
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from invoice_assets.model.errors import UserError
@@ -79,6 +81,19 @@ class StoredTable:
         """The rows are in no particular order."""
         return pa.Table.from_batches(self.batches(columns), self._schema(columns))
 
+    def rows_with(self, column: str, values: Sequence[str]) -> pa.Table:
+        """In the order of its files. Only the row groups that have any of them are read whole."""
+        wanted, found = pa.array(values, pa.string()), [self.table.schema.empty_table()]
+        for file in self._opened(read_dictionary=[column]):
+            keys = file.read([column])[column]
+            places = np.flatnonzero(
+                np.concatenate([[], *(pc.is_in(each.dictionary, wanted).take(each.indices) for each in keys.chunks)])
+            )
+            ends = np.cumsum([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
+            rows = file.read_row_groups(np.unique(np.searchsorted(ends, places, "right")).tolist(), self.table.names)
+            found.append(rows.filter(pc.is_in(rows[column], wanted)).cast(self.table.schema))
+        return pa.concat_tables(found)
+
     def frame(self, spark: "SparkSession") -> "DataFrame":
         from invoice_assets.model.engine import read_parquet, spark_schema
 
@@ -100,10 +115,10 @@ class StoredTable:
     def _schema(self, columns: Sequence[str] | None) -> pa.Schema:
         return pa.schema(map(self.table.schema.field, columns or self.table.names))
 
-    def _opened(self) -> Iterator[pq.ParquetFile]:
+    def _opened(self, **options: Any) -> Iterator[pq.ParquetFile]:
         for filesystem, path in map(locate, self.urls):
             with filesystem.open(path, "rb") as file:
-                yield pq.ParquetFile(file)
+                yield pq.ParquetFile(file, **options)
 
 
 class TableStore:

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pyarrow.parquet as pq
 
 from invoice_assets.matching.workspace import workspace
-from invoice_assets.model import document_tables, input_tables, record_tables
+from invoice_assets.model import document_tables, input_tables, learning_tables, record_tables
 from invoice_assets.model.invoice import Invoice, InvoiceLine
 from invoice_assets.model.invoice_rows import invoice_to_row
 from invoice_assets.model.matching_columns import WORKING_COLUMNS
@@ -28,6 +28,7 @@ INPUTS = {
     for table in (
         document_tables.DOCUMENTS,
         document_tables.EXTRACTED_INVOICES,
+        learning_tables.SECOND_READINGS,
         input_tables.STRUCTURED_INVOICES,
         input_tables.SUPPLIERS,
         input_tables.PURCHASE_ORDERS,

@@ -15,6 +15,7 @@ from invoice_assets.extraction.ranking.odds import DERIVED
 from invoice_assets.extraction.ranking.ranking import Ranking
 from invoice_assets.model.invoice import Evidence, InvoiceLine
 from invoice_assets.model.totals import ZERO
+from invoice_assets.values.units import is_unit
 
 BRACKETED_CODE = re.compile(r"\[([^\]]{2,30})\]\s*")
 TIMES = re.compile(r"^[xX×] ")
@@ -52,11 +53,26 @@ def _read(ranking: Ranking, amount: Number, parts: Sequence[Candidate]) -> ReadL
     rates = [candidate.number for candidate in having("line_rate") if candidate.number]
     rate = sum((number.value for number in rates), ZERO) if rates else None  # several, as for CGST and SGST
     line = InvoiceLine(
-        code, description or code, pricing.quantity, pricing.unit_price, amount.value, pricing.net_amount
+        code,
+        description or code,
+        pricing.quantity,
+        pricing.unit_price,
+        amount.value,
+        pricing.net_amount,
+        unit=_unit(ranking, having("quantity")),
     )
     rows = frozenset(candidate.cell.row for candidate in parts)
     is_percent = any(number.is_percent for number in rates)
     return ReadLine(line, amount.evidence(pricing.reason), amount, rows, pricing.is_checked, rate, is_percent)
+
+
+def _unit(ranking: Ranking, quantities: Sequence[Candidate]) -> str | None:
+    """It follows the quantity, in its cell or the next."""
+    for quantity in quantities[:1]:
+        beside = ranking.sheet.right_of(quantity.cell)
+        text = quantity.cell.text[quantity.end :].strip() or (beside.text if beside else "")
+        return text if is_unit(text) else None
+    return None
 
 
 def _describing(ranking: Ranking, parts: Sequence[Candidate]) -> list[Cell]:

@@ -32,7 +32,7 @@ def with_verdicts(invoice: Invoice, choices: Mapping[str, Choice], sheet: Sheet,
             choice.value is None and (field in NEVER_MISSED or not _rival(choice))
         )
         if reason := choice.doubt or (None if is_trusted else _reason(NAMES[field], choice)):
-            doubts.append(Doubt(field, reason))
+            doubts.append(Doubt(field, reason, "rule" if choice.doubt else "odds"))
             evidence |= _marked(field, choice, invoice, sheet)
     is_total_doubted = any(doubt.field == "gross" for doubt in doubts)
     doubts = [doubt for doubt in doubts if not (is_total_doubted and doubt.field in ("subtotal", "tax"))]

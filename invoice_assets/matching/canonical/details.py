@@ -29,9 +29,13 @@ PRINTED_SENDER = ("supplier_name", "supplier_tax_id", "bank_accounts")
 
 
 def invoice_details(
-    documents: DataFrame, extracted: DataFrame, structured: DataFrame, decisions: DataFrame
+    documents: DataFrame, extracted: DataFrame, reread: DataFrame | None, structured: DataFrame, decisions: DataFrame
 ) -> list[DataFrame]:
     """Only the few corrected rows pass through Python, where the one check of totals lives."""
+    extracted = derive(extracted, learnt="string(NULL)")
+    if reread is not None:
+        reread = reread.where("learnt IS NOT NULL").select(*INVOICE_DETAILS.names[1:])
+        extracted = stack(reread, extracted.join(reread.select("sha256", "part"), ["sha256", "part"], "anti"))
     stated = derive(
         pick(documents, "document_id sha256", intake_error="error").join(extracted, "sha256", "left"),
         error="coalesce(intake_error, error, CASE WHEN part IS NULL THEN 'Nothing was read from it' END)",
@@ -109,4 +113,6 @@ def _correct(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 def _corrected_row(row: dict[str, Any]) -> dict[str, Any]:
     invoice = apply_corrections(invoice_from_row(row), Corrections.model_validate_json(row["corrections"]))
-    return invoice_to_row(invoice, row["sha256"]) | {name: row[name] for name in ("document_id", "page_views")}
+    return invoice_to_row(invoice, row["sha256"]) | {
+        name: row[name] for name in ("document_id", "page_views", "learnt")
+    }

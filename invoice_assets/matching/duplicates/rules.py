@@ -13,7 +13,7 @@ LIKENESSES = {
     "number": "has the same supplier and number",
     "document": "was exported under this ID with other values",
     "supplier": "has the same number, and may be from the same supplier",
-    "suffix": "has the same total, and a number that differs only by a suffix",
+    "suffix": "has the same total, and a number that differs only by a prefix or a suffix",
     "slip": "has the same total, and a number that differs only by a slip",
     "delivery": "has the same total, for the same delivery",
     "period": "has the same total, for the same period",

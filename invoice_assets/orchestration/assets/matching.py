@@ -44,10 +44,12 @@ def invoice_details(
     step: Step,
     documents: DataFrame,
     extracted_invoices: DataFrame,
+    second_readings: StoredTable,
     structured_invoices: DataFrame,
     decisions: DataFrame,
 ) -> list[StoredTable]:
-    stated = details.invoice_details(documents, extracted_invoices, structured_invoices, decisions)
+    reread = second_readings.frame(step.workspace.spark) if second_readings.arrow(["learnt"]).drop_null() else None
+    stated = details.invoice_details(documents, extracted_invoices, reread, structured_invoices, decisions)
     return [step.workspace.write(published.INVOICE_DETAILS, *stated)]
 
 

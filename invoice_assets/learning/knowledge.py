@@ -1,0 +1,88 @@
+"""What the company's tables and exports say of each supplier. Whole tables are only ever grouped, never looped over."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from invoice_assets.learning.directory import Directory, Supplier
+from invoice_assets.model.schema import TableRow
+
+GIVEN = ("supplier_id", "supplier_name", "supplier_tax_id")
+BILL = (*GIVEN, "invoice_id", "invoice_date", "currency")
+EXPORTED = (*BILL, "document_id", "sha256", "first_page", "document_type", "due_date", "gross_minor", "learnt")
+# Fewer bills than this show no habit.
+FEWEST_BILLS = 3
+
+
+@dataclass
+class History:
+    bill_count: int = 0
+    numbers: dict[str, str] = field(default_factory=dict)
+    """The latest of each shape."""
+    currencies: set[str] = field(default_factory=set)
+    last_export: TableRow | None = None
+
+    @property
+    def is_telling(self) -> bool:
+        return self.bill_count >= FEWEST_BILLS
+
+    @property
+    def currency(self) -> str | None:
+        return min(self.currencies) if self.is_telling and len(self.currencies) == 1 else None
+
+
+@dataclass
+class Knowledge:
+    directory: Directory
+    orders: pa.Table
+    exports: pa.Table
+    posted: pa.Table
+
+    @cached_property
+    def open_orders(self) -> dict[Supplier | None, list[str]]:
+        orders = (
+            self.orders.filter(pc.invert(self.orders["is_closed"].fill_null(False)))
+            .select(["po_id", "supplier_id"])
+            .drop_null()
+        )
+        found: dict[Supplier | None, list[str]] = defaultdict(list)
+        for row in orders.group_by("supplier_id").aggregate([("po_id", "distinct")]).to_pylist():
+            found[self.directory.given(row["supplier_id"])] += sorted(row["po_id_distinct"])
+        return found
+
+    @cached_property
+    def histories(self) -> dict[Supplier | None, History]:
+        found: dict[Supplier | None, History] = defaultdict(History)
+        invoices = self.exports.filter(pc.equal(self.exports["document_type"], "invoice"))
+        bills = pa.concat_tables([invoices.select(BILL), self.posted.select(BILL)])
+        bills = bills.append_column("shape", number_shapes(bills["invoice_id"]))
+        for row, count in _latest(bills, [*GIVEN, "shape", "currency"]):
+            history = found[self.directory.given(*(row[name] for name in GIVEN))]
+            history.bill_count += count
+            history.numbers |= {row["shape"]: row["invoice_id"]} if row["shape"] else {}
+            history.currencies |= {row["currency"]} - {None}
+        for row, _ in _latest(invoices.filter(pc.greater(invoices["first_page"], 0)), GIVEN):
+            found[self.directory.given(*(row[name] for name in GIVEN))].last_export = row
+        return {supplier: history for supplier, history in found.items() if supplier}
+
+
+def number_shapes(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """INV-0042 has the shape INV9999."""
+    return pc.replace_substring_regex(pc.replace_substring_regex(pc.utf8_upper(numbers), r"[^\pL\pN]", ""), r"\d", "9")
+
+
+def _latest(rows: pa.Table, keys: Sequence[str]) -> list[tuple[TableRow, int]]:
+    """Of each group, with its size."""
+    rows = rows.sort_by([("invoice_date", "ascending"), ("invoice_id", "ascending")])
+    groups = (
+        rows.append_column("place", pa.array(np.arange(len(rows))))
+        .group_by(list(keys))
+        .aggregate([("place", "max"), ([], "count_all")])
+    )
+    groups = groups.sort_by("place_max")
+    return list(zip(rows.take(groups["place_max"]).to_pylist(), groups["count_all"].to_pylist(), strict=True))

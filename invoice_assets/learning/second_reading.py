@@ -1,0 +1,83 @@
+"""An invoice while it is read again, and what comes of that."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel
+
+from invoice_assets.extraction.layout.sheet import Sheet
+from invoice_assets.extraction.payment.qr_codes import with_qr_codes
+from invoice_assets.learning.landmarks import Landmarks, landmarks_of
+from invoice_assets.learning.lessons import Lesson, doubt_wording, is_same
+from invoice_assets.model.changes import Corrections
+from invoice_assets.model.corrections import apply_corrections
+from invoice_assets.model.invoice import Doubt, Evidence, Invoice
+
+
+class Learnt(BaseModel, frozen=True):
+    """An export freezes this as JSON, so that nothing learnt or forgotten later changes the invoice."""
+
+    values: Corrections
+    evidence: dict[str, Evidence]
+    doubts: tuple[Doubt, ...]
+    """All that remain."""
+
+    def applied_to(self, invoice: Invoice) -> Invoice:
+        corrected = apply_corrections(invoice, self.values)
+        is_missing_a_value = not invoice.invoice_id or invoice.gross is None
+        return replace(
+            corrected,
+            doubts=self.doubts,
+            evidence=invoice.evidence | self.evidence,
+            error=corrected.error if is_missing_a_value else invoice.error or corrected.error,
+        )
+
+
+class SecondReading:
+    def __init__(self, invoice: Invoice, sheet: Sheet) -> None:
+        self.invoice, self.sheet = invoice, sheet
+        self.values: dict[str, Any] = {}
+        self.evidence: dict[str, Evidence] = {}
+        self.doubts = list(invoice.doubts)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return landmarks_of(self.sheet, self.invoice)
+
+    def value(self, field: str) -> Any:
+        return self.values.get(field, getattr(self.invoice, field))
+
+    def is_doubted(self, field: str) -> bool:
+        return any(doubt.field == field for doubt in self.doubts)
+
+    def take(self, field: str, value: Any, evidence: Evidence) -> None:
+        """Doubts about a value that is replaced go with it. Those that no reading could settle stay."""
+        if not is_same(value, getattr(self.invoice, field)):
+            self.values[field] = value
+            self.doubts = [doubt for doubt in self.doubts if doubt.field != field or not doubt.basis]
+        self.evidence[field] = evidence
+
+    def confirm(self, lesson: Lesson, evidence: Evidence) -> None:
+        """A doubt that a rule raised is settled only if it was raised and settled on the earlier invoice too."""
+        own = [doubt for doubt in self.doubts if doubt.field == lesson.field]
+        if own and all(
+            doubt.basis == "odds" or (doubt.basis and doubt_wording(doubt) in lesson.settled) for doubt in own
+        ):
+            self.doubts = [doubt for doubt in self.doubts if doubt not in own]
+            self.evidence[lesson.field] = evidence
+
+    def doubt(self, field: str, reason: str) -> None:
+        if not self.is_doubted(field):
+            self.doubts.append(Doubt(field, reason))
+
+    def check_qr_codes(self) -> None:
+        """One that agreed with the first reading may contradict this one."""
+        if learnt := self.learnt:
+            self.doubts = list(dict.fromkeys(with_qr_codes(learnt.applied_to(self.invoice), self.sheet.pages).doubts))
+
+    @property
+    def learnt(self) -> Learnt | None:
+        if not self.values and tuple(self.doubts) == self.invoice.doubts:
+            return None
+        return Learnt(values=Corrections(**self.values), evidence=self.evidence, doubts=tuple(self.doubts))

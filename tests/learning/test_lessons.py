@@ -1,0 +1,252 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from fixtures.typeset import typeset
+from invoice_assets.model.input_tables import PURCHASE_ORDERS, SUPPLIERS
+from invoice_assets.model.pages import Reading
+from tests.learning.office import Office, holds_of
+
+HEAD = "^Corvane Tools Ltd\n4 Mill Road\nLeeds LS2 7HT, United Kingdom\nVAT No: GB 311 2200 45"
+FACTS = "Invoice No  {number}\nDate  {day}"
+TOTALS = "Subtotal  £{net}\nVAT 20%  £{tax}\nTotal  £{gross}"
+
+
+def page(
+    number="C1001",
+    day="17 March 2026",
+    items=2,
+    *,
+    head=HEAD,
+    title="INVOICE",
+    facts=FACTS,
+    totals=TOTALS,
+    foot="",
+    headings="Description|Qty|Price|Amount",
+    **options,
+):
+    prices = [Decimal("12.50") + 3 * index for index in range(items)]
+    net = 2 * sum(prices)
+    values = {"number": number, "day": day, "net": net, "tax": round(net / 5, 2), "gross": round(net * 6 / 5, 2)}
+    values |= {"share": values["gross"] - 10}
+
+    def block(text, at):
+        pairs = (row.format(**values).partition("  ") for row in text.splitlines())
+        return [f"{'':{at}}{caption:24}  {value:>12}" for caption, _, value in pairs]
+
+    rows = [
+        *head.splitlines(),
+        "",
+        f"{'':60}^{title}",
+        "",
+        *block(facts, 55),
+        "",
+        "Bill to:",
+        "Larkfield Instruments Ltd",
+        "2 Meridian Park",
+        "",
+    ]
+    rows += ["{:50}{:>10}{:>16}{:>17}".format(*headings.split("|"))]
+    rows += [
+        f"{'Steel bracket type ' + 'ABCDEFGHJKLMNPQRSTUVWXYZ'[index]:50}{2:>10}{price:>16}{2 * price:>17}"
+        for index, price in enumerate(prices)
+    ]
+    return Reading((typeset("\n".join([*rows, "", *block(totals, 55), "", "", foot]), **options),))
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path)
+
+
+def taught(office, first, later, **values):
+    office.receive("first", first)
+    office.correct("first", **values)
+    office.receive("later", later)
+    return office.run()["later"]
+
+
+TWO_NUMBERS = "Invoice No  {other}\nJob  {{number}}\nDate  {{day}}".format
+
+
+def test_a_number_is_read_under_the_caption_that_was_corrected_and_says_so(office):
+    first, later = (
+        page("J20417", facts=TWO_NUMBERS(other="77120")),
+        page("J20533", items=9, facts=TWO_NUMBERS(other="77120")),
+    )
+    invoice = taught(office, first, later, invoice_id="J20417")
+    assert (office.first["later"].invoice_id, invoice.invoice_id, holds_of(invoice)) == ("77120", "J20533", [])
+    assert invoice.evidence["invoice_id"].reason == "Read after “Job”, as corrected on first"
+    office.examples.clear()
+    assert office.run()["later"].invoice_id == "77120"
+
+
+def test_it_applies_to_that_supplier_alone_and_only_its_invoices_are_read_again(office):
+    facts = TWO_NUMBERS(other="77120")
+    office.receive(
+        "stranger", page("J20600", facts=facts, head=HEAD.replace("Corvane", "Aldous").replace("311", "422"))
+    )
+    taught(office, page("J20417", facts=facts), page("J20533", facts=facts), invoice_id="J20417")
+    assert (office["stranger"].invoice_id, office.read_count, office.run().read_count) == ("77120", 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("facts", "options"),
+    [
+        ("Invoice No  77120\nJob  Phase two\nDate  {day}", {}),
+        (TWO_NUMBERS(other="77120"), {"source": "ocr", "alternatives": {"J20533": ["J20583"]}}),
+    ],
+    ids=["another shape", "an unclear scan"],
+)
+def test_the_same_mistake_is_held_where_the_lesson_cannot_be_trusted(office, facts, options):
+    first = page("J20417", facts=TWO_NUMBERS(other="77120"))
+    invoice = taught(office, first, page("J20533", facts=facts, **options), invoice_id="J20417")
+    assert [doubt.field for doubt in invoice.doubts] == ["invoice_id"]
+
+
+def test_a_new_caption_beside_the_learnt_one_is_held_and_not_overruled(office):
+    first = page("J20417", facts="Customer  77120\nOur ref  {number}\nDate  {day}")
+    later = page("J20533", facts="Invoice number  88001\nOur ref  {number}\nDate  {day}")
+    invoice = taught(office, first, later, invoice_id="J20417")
+    assert invoice.invoice_id == "88001" and "J20533" in invoice.doubts[0].reason
+
+
+def test_a_language_without_labels_is_read_after_one_correction(office):
+    foreign = {
+        "title": "INVOYSI", "headings": "Incazelo|Inani|Intengo|Isamba", "source": "ocr",
+        "facts": "Ikhasimende  4410923\nInombolo  {number}\nUsuku  {day}",
+        "totals": "Ngaphambi kwentela  £{net}\nIntela 20%  £{tax}\nKonke  £{gross}",
+    }  # fmt: skip
+    first, later = page("7731002", "17.03.2026", **foreign), page("7731950", "21.04.2026", 20, **foreign)
+    said = {"invoice_id": "7731002", "invoice_date": "2026-03-17", "gross": "67.20", "document_type": "invoice"}
+    invoice = taught(office, first, later, **said)
+    assert (invoice.invoice_id, invoice.invoice_date, invoice.gross) == (
+        "7731950",
+        date(2026, 4, 21),
+        Decimal("1968.00"),
+    )
+    assert holds_of(invoice) == []
+    office.receive("other title", page("7731951", "22.04.2026", **foreign | {"title": "ISIKWELETU"}))
+    assert holds_of(office.run()["other title"])
+
+
+def test_a_series_that_is_printed_apart_is_joined(office):
+    facts = "Depot  {}\nInvoice No  {{number}}\nDate  {{day}}".format
+    invoice = taught(
+        office, page("000412", facts=facts("LS2")), page("000519", facts=facts("LS4")), invoice_id="LS2/000412"
+    )
+    assert invoice.invoice_id == "LS4/000519"
+
+
+def test_the_order_of_day_and_month_holds_for_the_due_date_too(office):
+    facts = (FACTS + "\nDue date  {}").replace("{number}", "C1").replace("{day}", "{}").format
+    first, later = page(facts=facts("02/03/2026", "04/03/2026")), page(facts=facts("05/06/2026", "07/06/2026"))
+    invoice = taught(office, first, later, invoice_date="2026-02-03")
+    assert (invoice.invoice_date, invoice.due_date) == (date(2026, 5, 6), date(2026, 7, 6))
+
+
+def test_a_total_under_an_odd_caption_follows_the_table_and_must_add_up(office):
+    totals = TOTALS + "\nLandlord's part  £10.00\nYour part  £{share}"
+    invoice = taught(office, page(totals=totals), page("C1002", items=14, totals=totals), gross="57.20", discount="10")
+    assert (invoice.gross, invoice.discount, holds_of(invoice)) == (Decimal("1065.20"), 10, [])
+    office.receive("wrong", page("C1003", totals=totals.replace("£10.00", "£25.00")))
+    assert holds_of(office.run()["wrong"])
+
+
+def test_a_tax_that_is_not_printed_is_worked_out_at_the_same_rate_only(office):
+    totals = "Subtotal  £{net}\nTotal  £{gross}"
+    assert taught(office, page(totals=totals), page("C2", items=3, totals=totals), tax="11.20").tax == Decimal("18.60")
+    office.receive("dearer", page("C3", totals="Subtotal  £{net}\nTotal  £70.00"))
+    assert holds_of(office.run()["dearer"])
+
+
+def test_an_order_number_that_is_not_ours_is_dropped_and_one_of_ours_is_not(office):
+    facts = (FACTS + "\nYour order  ").__add__
+    office.add(SUPPLIERS, supplier_id="S1", name="Corvane Tools Ltd")
+    office.add(PURCHASE_ORDERS, po_id="W-70001", supplier_id="S1")
+    for name, po_id in {"ours": "W-70001", "other shape": "PO-4410"}.items():
+        office.receive(name, page(name, facts=facts(po_id)))
+    assert taught(office, page(facts=facts("W-10457")), page("C2", facts=facts("W-10900")), po_ids=()).po_ids == ()
+    assert (office["ours"].po_ids, office["other shape"].po_ids) == (("W-70001",), ("PO-4410",))
+
+
+@pytest.mark.parametrize(
+    ("title", "values"),
+    [
+        ("INVOICE", {"gross": "60.00", "due_date": "2026-09-01"}),
+        ("INVOICE", {"document_type": "credit_note"}),
+        ("PRO FORMA INVOICE", {"document_type": "invoice"}),
+        ("INVOICE", {"payment_method": "card"}),
+    ],
+)
+def test_an_exception_teaches_nothing(office, title, values):
+    assert taught(office, page(title=title), page("C1002", title=title), **values) == office.first["later"]
+
+
+def test_a_confirmed_sign_settles_the_next_unless_the_page_names_another_currency(office):
+    bare = {"head": "^Corvane Tools Ltd", "totals": TOTALS.replace("£", "$")}
+    invoice = taught(office, page(**bare), page("C1002", **bare), currency="NZD")
+    office.receive("stated", page("C1003", **bare | {"totals": TOTALS.replace("£", "USD ")}))
+    assert (invoice.currency, holds_of(invoice), office.run()["stated"].currency) == ("NZD", [], "USD")
+
+
+def test_an_exported_invoice_stays_as_it_was_read_whatever_is_learnt_or_forgotten(office):
+    facts = TWO_NUMBERS(other="77120")
+    office.receive("before", page("J20001", facts=facts))
+    office.run().export("before")
+    taught(office, page("J20417", facts=facts), page("J20533", facts=facts), invoice_id="J20417")
+    office.export("later")
+    office.examples.clear()
+    office.readings = office.readings[:0]
+    assert [office.run()[name].invoice_id for name in ("before", "later")] == ["77120", "J20533"]
+
+
+@pytest.mark.parametrize(
+    ("foot", "is_found"),
+    [
+        ("Corvane Tools Limited, 4 Mill Road, Leeds", True),
+        ("FastFix is a trading name of Corvane Tools Ltd.", True),
+        ("Registered in England | GB 311 2200 45", True),
+        ("Shipped with Corvane Tools Ltd, VAT GB 311 2200 45", False),
+        ("Carrier:\nCorvane Tools Ltd", False),
+        ("Haulier  Corvane Tools Ltd", False),
+    ],
+)
+def test_a_listed_supplier_is_found_anywhere_on_the_page_but_not_by_a_mention(office, foot, is_found):
+    office.add(SUPPLIERS, supplier_id="S1", name="Corvane Tools Ltd", tax_id="GB311220045")
+    office.receive("a", page(head="^FastFix Direct\n9 Dock Street\nHull HU1 3DZ", foot=foot))
+    invoice = office.run()["a"]
+    assert (invoice.supplier_name.startswith("Corvane") and not invoice.doubts) == is_found
+
+
+def test_an_open_order_of_that_supplier_is_found_without_a_caption(office):
+    office.add(SUPPLIERS, supplier_id="S1", name="Corvane Tools Ltd")
+    for po_id, supplier_id, is_closed in (
+        ("LK-20931", "S1", False),
+        ("LK-20555", "S1", True),
+        ("LK-20777", "S2", False),
+    ):
+        office.add(PURCHASE_ORDERS, po_id=po_id, supplier_id=supplier_id, is_closed=is_closed)
+    office.receive("a", page(foot="As agreed under LK 20931, after LK-20555 and LK-20777."))
+    assert office.run()["a"].po_ids == ("LK-20931",)
+
+
+def test_earlier_numbers_cast_doubt_only_where_the_page_has_one_like_them(office):
+    office.add(SUPPLIERS, supplier_id="S1", name="Corvane Tools Ltd")
+    office.post("S1", "J20101", "J20188", "J20240")
+    office.receive("misread", page("J20417", facts=TWO_NUMBERS(other="77120")))
+    office.receive("new series", page("2026-001"))
+    assert "J20417" in office.run()["misread"].doubts[0].reason and not office["new series"].doubts
+
+
+def test_an_exported_invoice_vouches_for_a_doubtful_reading_like_its_own(office):
+    odd = {
+        "facts": "Reference  {number}\nDate  {day}",
+        "head": "^Corvane Tools Ltd",
+        "totals": TOTALS.replace("£", "$"),
+    }
+    office.receive("first", page("4410", **odd))
+    assert holds_of(office.receive("later", page("4466", **odd)))
+    office.run().export("first", currency="CAD")
+    assert (office.run()["later"].currency, holds_of(office["later"])) == ("CAD", [])
