@@ -91,17 +91,14 @@ def _keyed_in(structured: DataFrame) -> DataFrame:
 def _decisions_in_force(details: DataFrame, decisions: DataFrame) -> DataFrame:
     """A rejection or a hold follows the pages when a file is split anew. Others were about what was shown."""
     exact = ("corrections", "released_values", "released_holds", "chosen_id")
-    is_decided = """corrections <> '{}' OR coalesce(chosen_id, released_values, hold_reason) IS NOT NULL
-        OR size(distinct_from) > 0 OR size(pairs) > 0 OR exempts_supplier"""
-    decided = """corrections released_values released_holds is_rejected rejected_at_arrival distinct_from
-        hold_reason pairs exempts_supplier"""
+    decided = "corrections released_values released_holds is_rejected rejected_at_arrival hold_reason"
     return grouped(
         bound_to(pick(details, *BINDING_KEY, "part set_aside"), decisions, decided, chosen_id="supplier_id"),
         "document_id part",
         is_rejected="bool_or(is_rejected)",
         rejected_at_arrival="max(CASE WHEN is_rejected THEN rejected_at_arrival END)",
-        hold_reason="max(hold_reason)",
-        is_touched=f"bool_or(is_rejected OR {SAME_PAGES} AND ({is_decided}))",
+        hold_reason="nullif(array_join(array_sort(collect_list(hold_reason)), '; '), '')",
+        is_touched=f"bool_or(is_rejected OR {SAME_PAGES})",
         **{name: f"max(CASE WHEN {SAME_PAGES} THEN {name} END)" for name in exact},
     )
 
