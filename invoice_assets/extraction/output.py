@@ -1,6 +1,6 @@
 """An invoice as `extract --json` prints it."""
 
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -32,7 +32,7 @@ def invoice_to_json(invoice: Invoice, document_id: str) -> dict[str, Any]:
             for name, item in invoice.evidence.items()
         },
         "holds": [code for code, applies in holds.items() if applies],
-        "doubts": [asdict(doubt) for doubt in invoice.doubts],
+        "doubts": [{"field": doubt.field, "reason": doubt.reason} for doubt in invoice.doubts],
         "mismatch": mismatch,
         "error": invoice.error,
     }

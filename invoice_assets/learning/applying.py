@@ -38,9 +38,7 @@ def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_key
     """The latest come first. `order_keys` are the supplier's orders, which no lesson takes for something else."""
     alike = [teacher for teacher in teachers if teacher.landmarks.are_within(reading.landmarks)]
     for field in CONSTANT_FIELDS:
-        any(
-            settle_constant(reading, *each) for each in _lessons(alike if field == "document_type" else teachers, field)
-        )
+        any(settle_constant(reading, *each) for each in _lessons(teachers if field == "currency" else alike, field))
     placed = (own for field in (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS) if (own := _lessons(alike, field)))
     chosen = {
         own[0].lesson.field: next((each for each in own if _found(reading, each.lesson)), own[0]) for own in placed

@@ -10,7 +10,7 @@ from invoice_assets.learning.lessons import Lesson, Teacher, is_same
 from invoice_assets.learning.second_reading import SecondReading
 from invoice_assets.learning.shapes import spelling_pattern
 from invoice_assets.model.invoice import Evidence
-from invoice_assets.values.names import LEGAL_FORM
+from invoice_assets.values.names import LEGAL_FORM, has_legal_form
 from invoice_assets.values.text import squeezed
 
 SAME_NAME = 90
@@ -47,6 +47,12 @@ def is_named(reading: SecondReading, teacher: Teacher) -> bool:
     return is_printed or not set(teacher.accounts).isdisjoint(reading.invoice.bank_accounts)
 
 
+def _has_name(reading: SecondReading, teacher: Teacher, lesson: Lesson) -> bool:
+    """Another firm may print on the same form, and name this one as its carrier."""
+    rivals = reading.invoice.runners_up.get("supplier_name", ()) if reading.is_doubted("supplier_name") else ()
+    return all(teacher.landmarks.has(each.evidence.text) for each in rivals if has_legal_form(each.value))
+
+
 def _has_tax_id(reading: SecondReading, teacher: Teacher, lesson: Lesson) -> bool:
     return any(spots.codes(reading.sheet, spelling_pattern(lesson.constant or "")))
 
@@ -71,7 +77,7 @@ def _has_type(reading: SecondReading, teacher: Teacher, lesson: Lesson) -> bool:
 
 
 FITS = {
-    "supplier_name": lambda *_: True,  # a teacher is asked only about its own supplier's invoices
+    "supplier_name": _has_name,
     "supplier_tax_id": _has_tax_id,
     "currency": _has_currency,
     "document_type": _has_type,

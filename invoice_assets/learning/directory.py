@@ -17,6 +17,7 @@ class Supplier:
     tax_id: str | None
     supplier_id: str | None = None
     """None for one that is not in the list."""
+    currency: str | None = None
 
     def contradicts(self, tax_id: str | None) -> bool:
         """IDs of different lengths are of different kinds."""
@@ -31,7 +32,9 @@ class Directory:
         self.by_tax: dict[str, list[Supplier]] = defaultdict(list)
         self.by_account: dict[str, list[Supplier]] = defaultdict(list)
         for row in listed:
-            supplier = self.by_id[row["supplier_id"]] = Supplier(row["name"], row["tax_id"], row["supplier_id"])
+            supplier = self.by_id[row["supplier_id"]] = Supplier(
+                row["name"], row["tax_id"], row["supplier_id"], row["currency"]
+            )
             self._enter(supplier, row["aliases"] or (), row["ibans"] or ())
 
     def find(self, name: str | None, tax_id: str | None) -> Supplier | None:

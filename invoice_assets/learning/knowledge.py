@@ -17,6 +17,8 @@ BILL = (*GIVEN, "invoice_id", "invoice_date", "currency")
 EXPORTED = (*BILL, "document_id", "sha256", "first_page", "document_type", "due_date", "gross_minor", "learnt")
 # Fewer bills than this show no habit.
 FEWEST_BILLS = 3
+Order = tuple[str, bool]
+"""Its number, and whether it is closed."""
 
 
 @dataclass
@@ -44,15 +46,22 @@ class Knowledge:
     posted: pa.Table
 
     @cached_property
-    def open_orders(self) -> dict[Supplier | None, list[str]]:
-        orders = (
-            self.orders.filter(pc.invert(self.orders["is_closed"].fill_null(False)))
-            .select(["po_id", "supplier_id"])
-            .drop_null()
+    def orders_of(self) -> dict[Supplier | None, list[Order]]:
+        orders = self.orders.select(["supplier_id", "po_id"]).append_column(
+            "is_closed", self.orders["is_closed"].fill_null(False)
         )
-        found: dict[Supplier | None, list[str]] = defaultdict(list)
-        for row in orders.group_by("supplier_id").aggregate([("po_id", "distinct")]).to_pylist():
-            found[self.directory.given(row["supplier_id"])] += sorted(row["po_id_distinct"])
+        orders = (
+            orders.drop_null().group_by(["supplier_id", "po_id"]).aggregate([("is_closed", "all")]).sort_by("po_id")
+        )
+        found: dict[Supplier | None, list[Order]] = defaultdict(list)
+        for row in (
+            orders.group_by("supplier_id", use_threads=False)
+            .aggregate([("po_id", "list"), ("is_closed_all", "list")])
+            .to_pylist()
+        ):
+            found[self.directory.given(row["supplier_id"])] += zip(
+                row["po_id_list"], row["is_closed_all_list"], strict=True
+            )
         return found
 
     @cached_property

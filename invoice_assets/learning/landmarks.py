@@ -10,6 +10,8 @@ from invoice_assets.model.invoice import Invoice
 # The rest may be remarks, names and delivery addresses.
 SHARE_THAT_STAYS = 0.5
 LARGE = 1.3
+# "Total" is inside "Subtotal", but nothing this long is inside another caption by chance.
+LONG = 12
 NEVER_INVOICE = ("proforma_title", "disclaimer", "void")
 NO_INVOICE = ("other_title", "other_title_opening", *NEVER_INVOICE)
 
@@ -23,9 +25,11 @@ class Landmarks(BaseModel, frozen=True):
     decimal_mark: str | None
 
     def has(self, caption: str) -> bool:
-        """A caption may be the start of a line."""
+        """A caption may be a part of a line."""
         key = caption_key(caption)
-        return _is_among(key, self.words) or any(each.startswith(key) for each in self.words)
+        return _is_among(key, self.words) or any(
+            each.startswith(key) or (len(key) > LONG and key in each) for each in self.words
+        )
 
     def are_within(self, other: "Landmarks") -> bool:
         return sum(_is_among(key, other.words) for key in self.words) >= SHARE_THAT_STAYS * max(len(self.words), 1)

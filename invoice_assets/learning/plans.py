@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from invoice_assets.learning.directory import Supplier
-from invoice_assets.learning.knowledge import History, Knowledge, number_shapes
+from invoice_assets.learning.knowledge import History, Knowledge, Order, number_shapes
 from invoice_assets.learning.shelf import Pages
 from invoice_assets.learning.teachers import Example, exported_example
 from invoice_assets.model.schema import TEXT, TableRow, joined
@@ -16,7 +16,18 @@ from invoice_assets.values.names import has_legal_form, name_key
 from invoice_assets.values.tax_ids import tax_key
 
 SENDER = ("supplier_name", "supplier_tax_id")
-GLANCED = ("sha256", "first_page", *SENDER, "invoice_id", "document_type", "currency", "po_ids", "doubts", "error")
+GLANCED = (
+    "sha256",
+    "first_page",
+    *SENDER,
+    "invoice_id",
+    "document_type",
+    "currency",
+    "currency_candidates",
+    "po_ids",
+    "doubts",
+    "error",
+)
 Sender = tuple[str | None, str | None]
 
 
@@ -28,7 +39,7 @@ class Plan(NamedTuple):
     examples: tuple[Example, ...]
     lookalikes: tuple[Example, ...]
     """Their sender was misread just as this one is read, so they may be its supplier's."""
-    open_orders: tuple[str, ...]
+    orders: tuple[Order, ...]
     numbers: tuple[str, ...]
     """Earlier ones, where this one is like none of them."""
     currency: str | None
@@ -68,7 +79,7 @@ class Planner:
         is_ordered = pc.is_in(pc.binary_join(pc.list_slice(rows["po_ids"], 0, 1), ""), orders)
         is_unsure = pc.or_(pc.greater(pc.list_value_length(rows["doubts"]).fill_null(0), 0), pc.is_valid(rows["error"]))
         is_wanted = pc.or_(is_unsure, pc.is_in(joined(rows, SENDER), joined(notable, SENDER).combine_chunks()))
-        rows = rows.append_column("is_unsure", is_unsure).append_column("is_ordered", is_ordered)
+        rows = rows.append_column("is_ordered", is_ordered)
         rows = rows.filter(pc.or_(is_wanted, pc.invert(is_ordered)) if len(orders) else is_wanted)
         return rows.append_column("shape", number_shapes(rows["invoice_id"])).to_pylist()
 
@@ -76,11 +87,13 @@ class Planner:
         """`recognised` is the supplier that a search of the page has found."""
         sender = sender_of(row)
         read = self.directory.find(*sender)
-        supplier, is_unsure = recognised or read, row["is_unsure"] or row["document_type"] == "other"
+        supplier, doubted = recognised or read, {doubt["field"] for doubt in row["doubts"] or ()}
+        # Matching settles a bare sign by the supplier list, which outranks earlier bills.
+        is_listed_sign = bool(supplier and supplier.currency in (row["currency_candidates"] or ()))
+        is_unsure = bool(row["error"] or doubted - ({"currency"} if is_listed_sign else set()))
         history = self.histories.get(supplier) or History()
         examples = [each for each in self.examples[supplier] if is_unsure or self.teaches(each)]
-        examples += [exported_example(history.last_export)] if row["is_unsure"] and history.last_export else []
-        doubted = {doubt["field"] for doubt in row["doubts"] or ()}
+        examples += [exported_example(history.last_export)] if is_unsure and history.last_export else []
         is_unlike = (
             history.is_telling and row["document_type"] == "invoice" and row["shape"] not in (None, *history.numbers)
         )
@@ -92,9 +105,11 @@ class Planner:
             else None,
             tuple(examples),
             tuple(self.examples[_loosely(sender)]),
-            tuple(self.knowledge.open_orders[supplier]) if supplier and not row["is_ordered"] else (),
+            tuple(self.knowledge.orders_of[supplier]) if supplier and not row["is_ordered"] else (),
             tuple(history.numbers.values()) if is_unlike else (),
-            history.currency if "currency" in doubted or row["currency"] != history.currency else None,
+            history.currency
+            if not is_listed_sign and ("currency" in doubted or row["currency"] != history.currency)
+            else None,
         )
 
     def _may_be_brand(self, sender: Sender) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from invoice_assets.extraction.layout.sheet import Cell, Sheet
 from invoice_assets.learning import spots
 from invoice_assets.learning.directory import Directory, Supplier
+from invoice_assets.learning.knowledge import Order
 from invoice_assets.learning.landmarks import item_rows
 from invoice_assets.learning.second_reading import SecondReading
 from invoice_assets.learning.shapes import CLOSES, OPENS, series_pattern, spelling_pattern
@@ -49,20 +50,21 @@ def recognise_supplier(reading: SecondReading, directory: Directory) -> Supplier
     return supplier
 
 
-def recognise_orders(reading: SecondReading, open_orders: Sequence[str]) -> None:
-    """Of that supplier alone. A number that was read stays if it may be one of the company's."""
+def recognise_orders(reading: SecondReading, orders: Sequence[Order]) -> None:
+    """Of that supplier alone, and closed ones only if no open one is there. A number that may be the company's stays."""
     invoice, text = reading.invoice, squeezed(" ".join(cell.text for cell in reading.sheet.cells))
-    wanted = {po_id: key for po_id in open_orders if len(key := squeezed(po_id)) >= SHORTEST_ORDER and key in text}
+    wanted = {po_id: key for po_id, _ in orders if len(key := squeezed(po_id)) >= SHORTEST_ORDER and key in text}
     found = {
         po_id: printing
         for po_id, key in wanted.items()
         for printing in spots.codes(reading.sheet, f"{OPENS}{spelling_pattern(po_id)}{CLOSES}")
         if key != squeezed(reading.value("invoice_id") or "") and (not key.isdecimal() or printing.text.isdecimal())
     }
+    found = {po_id: found[po_id] for po_id, is_closed in orders if po_id in found and not is_closed} or found
     read = reading.value("po_ids")
     is_ours = any(re.search(series_pattern(po_id), each) for po_id in found for each in read)
     if found and not is_ours and invoice.document_type != "other":
-        reading.take("po_ids", tuple(found), next(iter(found.values())).evidence("One of the supplier's open orders"))
+        reading.take("po_ids", tuple(found), next(iter(found.values())).evidence("One of the supplier's orders"))
 
 
 def compare_number(reading: SecondReading, earlier: Collection[str]) -> None:
@@ -84,9 +86,8 @@ def compare_currency(reading: SecondReading, usual: str) -> None:
     invoice, printed = reading.invoice, reading.invoice.evidence.get("currency")
     if "currency" in reading.evidence:
         return
-    if usual in invoice.currency_candidates or (
-        usual == invoice.currency and reading.is_doubted("currency") and not printed
-    ):
+    is_unmarked = not reading.landmarks.marks and not (printed and printed.box) and invoice.currency in (None, usual)
+    if usual in invoice.currency_candidates or (is_unmarked and reading.is_doubted("currency")):
         reading.take("currency", usual, Evidence(None, None, usual, "The currency of all the supplier's earlier bills"))
         reading.values["currency"] = usual
         reading.doubts = [doubt for doubt in reading.doubts if doubt.field != "currency" or not doubt.basis]

@@ -72,7 +72,7 @@ class Rereading:
         rows = [
             self._read_again(opened, pupils[pages])
             if (pages := Pages.of(opened.row)) in pupils
-            else _row(opened, Learnt.model_validate_json(frozen[pages]))
+            else _row(opened, Learnt.model_validate_json(frozen[pages])) | {"learnt": frozen[pages]}
             for opened in self._shelf.opened(pupils.keys() | (frozen.keys() - kept))
         ]
         self.read_count = len(rows)
@@ -115,10 +115,16 @@ class Rereading:
     def _follow(self, plan: Plan, reading: SecondReading, supplier: Supplier | None) -> None:
         # Like an alias, a name that is surely printed and is nobody else's needs no more proof.
         is_alias = supplier is None and not reading.is_doubted("supplier_name")
-        lookalikes = [each for each in self._taught_by(plan.lookalikes) if is_alias or is_named(reading, each)]
-        order_keys = set(map(squeezed, self._knowledge.open_orders[supplier]))
+        lookalikes = [
+            each
+            for each in self._taught_by(plan.lookalikes)
+            if each.landmarks.are_within(reading.landmarks) and (is_alias or is_named(reading, each))
+        ]
+        order_keys = (
+            {squeezed(po_id) for po_id, _ in self._knowledge.orders_of[supplier]} if reading.invoice.po_ids else set()
+        )
         apply_lessons(reading, lookalikes or self._taught_by(plan.examples), order_keys)
-        recognition.recognise_orders(reading, plan.open_orders)
+        recognition.recognise_orders(reading, plan.orders)
         recognition.compare_number(reading, plan.numbers)
         if plan.currency:
             recognition.compare_currency(reading, plan.currency)

@@ -24,6 +24,7 @@ from tests.review.literal_reports import invoice, publish_invoices
 MATCHING = {
     *("invoice_details", "canonical_invoices", "canonical_lines", "duplicate_check", "duplicate_findings"),
     *("po_reconciliation", "invoices", "invoice_lines", "holds", "order_usage", "po_balances"),
+    *("second_readings", "lessons"),
 }
 
 
