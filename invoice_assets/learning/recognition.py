@@ -51,7 +51,7 @@ def recognise_supplier(reading: SecondReading, directory: Directory) -> Supplier
 
 
 def recognise_orders(reading: SecondReading, orders: Sequence[Order]) -> None:
-    """Of that supplier alone, and closed ones only if no open one is there. A number that may be the company's stays."""
+    """Of that supplier alone, and closed ones only failing open ones. A number that may be the company's stays."""
     invoice, text = reading.invoice, squeezed(" ".join(cell.text for cell in reading.sheet.cells))
     wanted = {po_id: key for po_id, _ in orders if len(key := squeezed(po_id)) >= SHORTEST_ORDER and key in text}
     found = {
@@ -108,7 +108,7 @@ def _signs_of_suppliers(reading: SecondReading, directory: Directory) -> Iterato
     mentions = set()
     for printing, is_own in (each for cell in sheet.cells if cell.row not in items for each in _names(reading, cell)):
         supplier = directory.find(printing.text, None)
-        if supplier and is_own:
+        if supplier and is_own and _is_placed_as_sender(reading, printing, items):
             yield supplier, printing.evidence("A known supplier's name")
         elif supplier:
             mentions.add(supplier)
@@ -129,6 +129,17 @@ def _names(reading: SecondReading, cell: Cell) -> Iterator[tuple[Printing, bool]
                 is_first = start in opening and ":" not in text[:start]
                 is_own = start in introduced or (is_first and not _is_captioned(reading, cell))
                 yield Printing(cell, start, end, None), is_own
+
+
+def _is_placed_as_sender(reading: SecondReading, name: Printing, items: range) -> bool:
+    """The buyer and its staff stand without a caption too, and may be in the supplier list."""
+    invoice, cell = reading.invoice, name.cell
+    ranked = (invoice.supplier_name or "", *(each.value for each in invoice.runners_up.get("supplier_name", ())))
+    if reading.is_doubted("supplier_name") and name_key(name.text) in map(name_key, ranked):
+        return True
+    above, is_below_items = reading.sheet.over(cell, lines=1), bool(items) and cell.row > items[-1]
+    is_in_letterhead = above is not None and above.text == invoice.supplier_name
+    return has_legal_form(name.text) and (is_below_items or is_in_letterhead or bool(OWN_NAME.search(cell.text)))
 
 
 def _is_captioned(reading: SecondReading, cell: Cell) -> bool:
