@@ -52,6 +52,10 @@ def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_key
             _settle(reading, chosen[field], found[0] if is_sure else None)
     _settle_amounts(reading, {field: chosen[field] for field in AMOUNT_FIELDS if field in chosen})
     _check_together(reading, chosen)
+    for teacher in alike[:1]:
+        marks = {reading.landmarks.decimal_mark, teacher.landmarks.decimal_mark} - {None}
+        if teacher.has_odd_decimals or len(marks) > 1:
+            reading.doubt("gross", f"Its decimal mark may be misread, {teacher.source}")
 
 
 def _lessons(teachers: Sequence[Teacher], field: str) -> list[Taught]:
@@ -74,10 +78,6 @@ def _settle_amounts(reading: SecondReading, chosen: dict[str, Taught]) -> None:
             )
         else:
             _settle(reading, taught, found.get(field))
-    if (total := chosen.get("gross")) and len(
-        {reading.landmarks.decimal_mark, total.teacher.landmarks.decimal_mark} - {None}
-    ) > 1:
-        reading.doubt("gross", f"Its decimal mark is not read {total.teacher.source}")
 
 
 def _found(reading: SecondReading, lesson: Lesson) -> list[Printing]:
@@ -173,6 +173,15 @@ def _has_new_rival(reading: SecondReading, teacher: Teacher, field: str, found: 
 
 def _check_together(reading: SecondReading, chosen: dict[str, Taught]) -> None:
     """What the reader checked of its own values must hold of the new ones."""
+    taken, shown = reading.evidence.get("invoice_date"), reading.invoice.evidence.get("due_date")
+    if (
+        "invoice_date" in reading.values
+        and taken
+        and shown
+        and taken.box == shown.box
+        and "due_date" not in reading.evidence
+    ):
+        reading.take("due_date", None, Evidence(None, None, "", "What was read as this is the invoice's date"))
     issued, last_day = (reading.value(field) for field in DATE_FIELDS)
     if issued and last_day and last_day < issued and not reading.values.keys().isdisjoint(DATE_FIELDS):
         reading.doubt("invoice_date", f"It is dated {issued}, but due on {last_day}")

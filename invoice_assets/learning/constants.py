@@ -9,11 +9,13 @@ from invoice_assets.learning.landmarks import NEVER_INVOICE, NO_INVOICE
 from invoice_assets.learning.lessons import Lesson, Teacher, is_same
 from invoice_assets.learning.second_reading import SecondReading
 from invoice_assets.learning.shapes import spelling_pattern
-from invoice_assets.model.invoice import Evidence
+from invoice_assets.model.changes import Corrections
+from invoice_assets.model.invoice import Doubt, Evidence
 from invoice_assets.values.names import LEGAL_FORM, has_legal_form
 from invoice_assets.values.text import squeezed
 
 SAME_NAME = 90
+VOUCHED_FOR = ("invoice_id", "invoice_date", "currency", "gross")
 
 
 def settle_constant(reading: SecondReading, teacher: Teacher, lesson: Lesson) -> bool:
@@ -32,6 +34,9 @@ def settle_constant(reading: SecondReading, teacher: Teacher, lesson: Lesson) ->
             reading.doubt(field, f"One with this title was no {read.replace('_', ' ')}, {teacher.source}")
     elif reading.is_doubted(field) or (lesson.is_taught and is_same(read, lesson.misread)):
         reading.take(field, lesson.constant, evidence)
+        if read == "other":  # the reader voices no doubts about what it takes for no invoice
+            labels = Corrections.labels()
+            reading.doubts += [Doubt(name, f"Little marks the {labels[name].lower()}", "odds") for name in VOUCHED_FOR]
     return True
 
 

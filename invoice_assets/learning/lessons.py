@@ -18,7 +18,7 @@ from invoice_assets.values.text import squeezed
 
 CODE_FIELDS, DATE_FIELDS = ("invoice_id", "po_ids"), ("invoice_date", "due_date")
 # These are the same on each invoice, so it is the value that is learnt, and not its place.
-CONSTANT_FIELDS = ("supplier_name", "supplier_tax_id", "currency", "document_type")
+CONSTANT_FIELDS = ("document_type", "supplier_name", "supplier_tax_id", "currency")
 # How a supplier is paid, and into which account, are never learnt.
 FIELDS = (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS, *CONSTANT_FIELDS)
 SHORTEST_SERIAL = 3
@@ -67,6 +67,8 @@ class Teacher(BaseModel, frozen=True):
     landmarks: Landmarks
     accounts: tuple[str, ...]
     lessons: dict[str, Lesson]
+    has_odd_decimals: bool
+    """The reader took its decimal mark for a thousands mark, or the reverse."""
 
 
 def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], source: str) -> Teacher:
@@ -80,7 +82,16 @@ def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], so
         if all(doubt.field != field for doubt in right.doubts):
             lessons[field] = _lesson(sheet, read, right, Lesson(field=field, is_taught=is_taught, settled=doubts))
     found = _with_one_date_order({field: lesson for field, lesson in lessons.items() if lesson})
-    return Teacher(source=source, landmarks=landmarks_of(sheet, read), accounts=read.bank_accounts, lessons=found)
+    is_odd = bool(read.gross and right.gross) and (
+        is_same(read.gross, (right.gross or 0) * 1000) or is_same((read.gross or 0) * 1000, right.gross)
+    )
+    return Teacher(
+        source=source,
+        landmarks=landmarks_of(sheet, read),
+        accounts=read.bank_accounts,
+        lessons=found,
+        has_odd_decimals=is_odd,
+    )
 
 
 def doubt_wording(doubt: Doubt) -> str:

@@ -90,7 +90,9 @@ class Planner:
         supplier, doubted = recognised or read, {doubt["field"] for doubt in row["doubts"] or ()}
         # Matching settles a bare sign by the supplier list, which outranks earlier bills.
         is_listed_sign = bool(supplier and supplier.currency in (row["currency_candidates"] or ()))
-        is_unsure = bool(row["error"] or doubted - ({"currency"} if is_listed_sign else set()))
+        is_unsure = bool(
+            row["error"] or row["document_type"] == "other" or doubted - ({"currency"} if is_listed_sign else set())
+        )
         history = self.histories.get(supplier) or History()
         examples = [each for each in self.examples[supplier] if is_unsure or self.teaches(each)]
         examples += [exported_example(history.last_export)] if is_unsure and history.last_export else []

@@ -121,6 +121,7 @@ def words_of(text: str) -> str:
     """Without what changes from one invoice to the next."""
     for printed in reversed(find_dates(text)):
         text = text[: printed.start] + text[printed.end :]
+    text = re.sub(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", "", text)
     words = re.sub(r"[A-Z]*[\d#]\S*\d\S*|(?<![^\W\d])\d\S*", " ", text)
     return " ".join(words.split()).strip(" :.,-/(") if any(map(str.isalpha, words)) else ""
 

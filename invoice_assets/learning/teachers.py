@@ -98,13 +98,19 @@ def _exported_values(export: TableRow) -> dict[str, object]:
 def _row(example: Example, teacher: Teacher | None) -> TableRow:
     taught = [lesson for lesson in teacher.lessons.values() if lesson.is_taught] if teacher else []
     last = max(example.decisions.values(), default=None)
+    odd = {
+        "decision": example.decisions.get("gross"),
+        "field": "gross",
+        "lesson": "Total: its decimal mark needs a look",
+    }
     return {
         **example.pages._asdict(),
         "document_id": example.document_id,
         "taught": [
             {"decision": example.decisions.get(lesson.field, last), "field": lesson.field, "lesson": str(lesson)}
             for lesson in taught
-        ],
+        ]
+        + [odd] * bool(teacher and teacher.has_odd_decimals),
         "key": example.key,
         "teacher": teacher and teacher.model_dump_json(),
     }

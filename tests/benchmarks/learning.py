@@ -148,6 +148,7 @@ def correct(office, name, answer):
     if check_totals(apply_corrections(invoice, Corrections(**values))).mismatch:
         values |= {field: known[field] for field in ("subtotal", "tax", *CHARGES) if field in known}
     office.correct(name, **values)
+    return apply_corrections(invoice, Corrections(**values))
 
 
 def outcome(answer, invoice):
@@ -158,13 +159,15 @@ def outcome(answer, invoice):
 
 
 def measure(suppliers, most, folder, may_change, show):
-    tallies, taught = defaultdict(Counter), 0
+    tallies, taught, unsettled = defaultdict(Counter), 0, 0
     for (reading, answer), later in suppliers:
         office = Office(folder)
         first, is_changed = office.receive("first", reading), may_change and taught % 5 == 4
         if outcome(answer, first) == "right and unheld" or not all(invoices := later(is_changed)):
             continue
-        correct(office, "first", answer)
+        if outcome(answer, correct(office, "first", answer)) != "right and unheld":
+            unsettled += 1
+            continue
         for number, (reading, _) in enumerate(invoices):
             office.receive(str(number), reading)
         office.run()
@@ -185,7 +188,7 @@ def measure(suppliers, most, folder, may_change, show):
                 )
         if (taught := taught + 1) == most:
             break
-    print(f"{taught} corrected invoices")
+    print(f"{taught} corrected invoices; {unsettled} more are left out, as correcting their fields did not clear them")
     for kind, tally in sorted(tallies.items()):
         print(
             f"  {kind}: "

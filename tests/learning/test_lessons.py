@@ -250,3 +250,15 @@ def test_an_exported_invoice_vouches_for_a_doubtful_reading_like_its_own(office)
     assert holds_of(office.receive("later", page("4466", **odd)))
     office.run().export("first", currency="CAD")
     assert (office.run()["later"].currency, holds_of(office["later"])) == ("CAD", [])
+
+
+def test_what_was_taken_for_no_invoice_is_trusted_only_as_far_as_its_fields_are_vouched_for(office):
+    statement = {"title": "STATEMENT", "facts": "Invoice number  {number}\nDate  {day}"}
+    invoice = taught(office, page(**statement), page("C1002", **statement), document_type="invoice")
+    office.receive("unclear", page("C1003", **statement, source="ocr", alternatives={"C1003": ["C1008"]}))
+    assert (office.first["later"].document_type, invoice.document_type, holds_of(invoice)) == ("other", "invoice", [])
+    assert "invoice_id" in [doubt.field for doubt in office.run()["unclear"].doubts]
+
+
+def test_a_total_that_was_a_thousand_times_out_holds_the_next(office):
+    assert holds_of(taught(office, page(), page("C1002"), gross="67200"))
