@@ -43,10 +43,12 @@ class ParquetIOManager(dg.IOManager):
 
     store: TableStore
     sail: SailResource
+    has_previews: bool = True
 
     def handle_output(self, context: dg.OutputContext, obj: StoredTable) -> None:
         self.store.commit(obj)
-        context.add_output_metadata(previewed(obj))
+        if self.has_previews:
+            context.add_output_metadata(previewed(obj))
 
     def load_input(self, context: dg.InputContext) -> Any:
         assert context.upstream_output
@@ -73,7 +75,7 @@ class LockedCompany:
     ocr: OcrMode | None = None
     """Overrides [reading] ocr in settings.toml."""
     shows_bar: bool = False
-    """Whether long steps draw a progress bar on a terminal."""
+    """Whether long steps draw a progress bar on a terminal. No UI shows such a run."""
 
 
 def company_resources(company: Company, naming: Naming, **options: Any) -> dict[str, dg.ResourceDefinition]:
@@ -88,7 +90,9 @@ def company_resources(company: Company, naming: Naming, **options: Any) -> dict[
         settings = company.settings()
         sail = SailResource(url=settings.engine.url)
         try:
-            yield ParquetIOManager(TableStore(settings.storage.url or company.output.as_uri()), sail)
+            yield ParquetIOManager(
+                TableStore(settings.storage.url or company.output.as_uri()), sail, not options.get("shows_bar")
+            )
         finally:
             sail.teardown_after_execution(context)
 

@@ -1,5 +1,6 @@
 """Running the asset graph from a command."""
 
+import gc
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
@@ -40,6 +41,7 @@ def warm_up(company: Company) -> None:
         spark.range(1).toArrow()
     if not Survey(company).changed_since(last := current_generation(company)):
         _execute(company, last.ocr, is_for_records=True)
+    gc.freeze()  # or each run would pause to search all that was loaded for garbage
 
 
 def _execute(company: Company, ocr: OcrMode | None, *, is_for_records: bool) -> Generation:
@@ -73,9 +75,11 @@ def _job(company: Company, ocr: OcrMode | None, is_for_records: bool) -> "dg.Job
 
 @cache
 def _scratch_instance() -> "dg.DagsterInstance":
-    """Nobody reads the events of a command's run, and storing them would be a third of what a decision waits for."""
+    """Nobody reads the events of a command's run, and storing and seeking them would be a third of a decision's wait."""
     import dagster as dg
 
     instance = dg.DagsterInstance.ephemeral()
     instance.handle_new_event = lambda *events, **options: None  # type: ignore[method-assign]
+    instance.get_asset_records = lambda *keys, **options: []  # type: ignore[method-assign]
+    instance.fetch_observations = lambda *filters, **options: dg.EventRecordsResult([], "", False)  # type: ignore[method-assign]
     return instance

@@ -2,11 +2,13 @@
 
 import io
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from flask import Blueprint, Response, abort, jsonify, render_template, request, send_file
 from werkzeug.utils import secure_filename
 
+from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.pages import PageView
 from invoice_assets.reading.failures import UnreadableError
@@ -20,6 +22,7 @@ from invoice_assets.review.picking import picked_values, word_boxes
 from invoice_assets.review.presentation import Presentation
 
 PICTURE_WIDTH_PX = 1400
+Picture = tuple[bytes, int, dict[str, str]]
 HARMLESS_SUFFIXES = (
     *(".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".xml"),
     *(".eml", ".msg", ".zip", ".p7m", ".docx", ".isdoc", ".isdocx", ".xsig"),
@@ -73,21 +76,27 @@ def words(number: int) -> Response:
 def picture(number: int) -> Response:
     case, company = requested_case(), desk().company
     view = next((view for view in case.page_views if view.number == number), None) or abort(404)
-    return _picture(read_original(company, case.row["sha256"]), view)
+    return Response(*_stored_picture(company, case.row["sha256"], view))
 
 
 @views.get("/embedded/<int:number>")
 def embedded_picture(number: int) -> Response:
     pages = dict(enumerate(Origin(requested_case()).embedded_pages, 1))
-    return _picture(*pages.get(number) or abort(404))
+    return Response(*_picture(*pages.get(number) or abort(404)))
 
 
-def _picture(data: bytes, view: PageView) -> Response:
+@lru_cache(maxsize=8)
+def _stored_picture(company: Company, sha256: str, view: PageView) -> Picture:
+    """Each decision loads the page again, just when the checks need the cores."""
+    return _picture(read_original(company, sha256), view)
+
+
+def _picture(data: bytes, view: PageView) -> Picture:
     try:
         content, media_type = page_picture(data, view, desk().company.settings().limits, PICTURE_WIDTH_PX)
     except UnreadableError as error:
         raise UserError(str(error)) from error
-    return Response(content, mimetype=media_type)
+    return content, 200, {"Content-Type": media_type}
 
 
 @views.get("/original")
