@@ -75,7 +75,7 @@ def _job(company: Company, ocr: OcrMode | None, is_for_records: bool) -> "dg.Job
 
 @cache
 def _scratch_instance() -> "dg.DagsterInstance":
-    """Nobody reads the events of a command's run, and storing and seeking them would be a third of a decision's wait."""
+    """Nobody reads the events of a command's run, and storing and seeking them would be a third of its time."""
     import dagster as dg
 
     instance = dg.DagsterInstance.ephemeral()

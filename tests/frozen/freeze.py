@@ -57,13 +57,35 @@ def write_company(company):
         shutil.rmtree(generation)
 
 
+def write_lessons(company):
+    """The records that bear on later invoices, and a batch that has frozen what they taught."""
+
+    def do(name, *arguments):
+        finished = command(name, company.root, *arguments)
+        assert finished.returncode == 0, finished.stderr
+
+    def decide(*arguments):
+        do("decide", *arguments, "--reason", "Checked", "--by", "payables")
+
+    company.inbox.rmdir()
+    do("demo", "--learning")
+    decide("second-month/juniper-JG-2003.pdf", "hold")
+    decide("second-month/brindlemoor-7002.pdf", "code", "account_code=445")
+    do("export", "--by", "payables")
+    decide("second-month/corvane-CM-6003.pdf", "recall")
+    decide("quillon-QC-4001.pdf", "forget")
+    for folder in (company.inbox, company.output):
+        shutil.rmtree(folder)
+
+
 def main():
-    archive = Path(__file__).with_name(f"format-{FORMAT_VERSION}")
-    assert not archive.with_suffix(".zip").exists(), "A frozen company is never written again"
-    with tempfile.TemporaryDirectory() as scratch:
-        (Path(scratch) / "company" / "inbox").mkdir(parents=True)
-        write_company(Company.open(Path(scratch) / "company"))
-        shutil.make_archive(str(archive), "zip", scratch)
+    """A frozen company is never written again."""
+    for name, write in ((f"format-{FORMAT_VERSION}", write_company), (f"lessons-{FORMAT_VERSION}", write_lessons)):
+        if not (archive := Path(__file__).with_name(name)).with_suffix(".zip").exists():
+            with tempfile.TemporaryDirectory() as scratch:
+                (Path(scratch) / "company" / "inbox").mkdir(parents=True)
+                write(Company.open(Path(scratch) / "company"))
+                shutil.make_archive(str(archive), "zip", scratch)
 
 
 if __name__ == "__main__":
