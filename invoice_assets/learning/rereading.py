@@ -11,7 +11,7 @@ from invoice_assets.learning.constants import is_named
 from invoice_assets.learning.directory import Supplier
 from invoice_assets.learning.knowledge import Knowledge
 from invoice_assets.learning.lessons import Teacher
-from invoice_assets.learning.plans import GLANCED, Plan, Planner
+from invoice_assets.learning.plans import GLANCED, Plan, Planner, sender_of
 from invoice_assets.learning.second_reading import Learnt, SecondReading
 from invoice_assets.learning.shelf import Opened, Pages, Shelf
 from invoice_assets.learning.teachers import Example, lesson_rows
@@ -49,12 +49,8 @@ class Rereading:
 
     def second_readings(self, last: pa.Table) -> pa.Table:
         exports, directory = self._knowledge.exports, self._knowledge.directory
-        memos = {
-            Pages.of(row): row | {"place": place}
-            for place, row in enumerate(
-                last.select([*Pages._fields, "key", "found_name", "found_tax_id", "learnt"]).to_pylist()
-            )
-        }
+        remembered = last.select([*Pages._fields, "key", "found_name", "found_tax_id", "learnt"]).to_pylist()
+        memos = {Pages.of(row): row | {"place": place} for place, row in enumerate(remembered)}
         frozen = {
             Pages.of(row): row["learnt"] for row in exports.select([*Pages._fields, "learnt"]).drop_null().to_pylist()
         }
@@ -99,11 +95,7 @@ class Rereading:
             reading = SecondReading(opened.invoice, opened.sheet)
             found = recognition.recognise_supplier(reading, self._knowledge.directory) if plan.sought_among else None
             plan = self._planner.plan(glanced, found)
-            self._follow(
-                plan,
-                reading,
-                found or self._knowledge.directory.find(opened.invoice.supplier_name, opened.invoice.supplier_tax_id),
-            )
+            self._follow(plan, reading, found or self._knowledge.directory.find(*sender_of(glanced)))
             reading.check_qr_codes()
             learnt = reading.learnt
         return _row(opened, learnt) | {

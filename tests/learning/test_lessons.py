@@ -262,3 +262,10 @@ def test_what_was_taken_for_no_invoice_is_trusted_only_as_far_as_its_fields_are_
 
 def test_a_total_that_was_a_thousand_times_out_holds_the_next(office):
     assert holds_of(taught(office, page(), page("C1002"), gross="67200"))
+
+
+def test_a_deduction_that_was_taught_and_is_hard_to_read_is_held_and_not_left_out(office):
+    totals = TOTALS + "\nKept back  £5.00"
+    assert taught(office, page(totals=totals), page("C1002", totals=totals), deductions="5").payable == Decimal("62.20")
+    office.receive("unclear", page("C1003", totals=totals, source="ocr", alternatives={"£5.00": ["£6.00"]}))
+    assert holds_of(office.run()["unclear"])
