@@ -5,6 +5,7 @@ import io
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -115,7 +116,9 @@ def _groups(segments: list[Segment]) -> Iterator[list[Segment]]:
         yield group
 
 
+@lru_cache(maxsize=256)
 def segment_keys(url: str) -> frozenset[str]:
+    """A segment is named by its bytes, so this holds for good."""
     filesystem, path = locate(url)
     with filesystem.open(path, "rb") as file:
         return _keys(pq.ParquetFile(file, read_dictionary=["sha256"]).read(["sha256"]))

@@ -78,6 +78,14 @@ def choose_supplier(ranking: Ranking, names: Sequence[Candidate]) -> Choice[str]
 
 def _whole_name(ranking: Ranking, name: Candidate) -> str:
     lines, cell = [name.text], name.cell
+    first = cell.text[: name.start].removesuffix(" ")
+    if (
+        first.isalpha()
+        and first.istitle()
+        and first not in name.text
+        and not any(each.start == 0 for each in cell.labels)
+    ):
+        lines[:0] = [first]  # a lone word that is no caption opens the name
     is_end = name.start == 0 and (ranking.odds(cell, "name_end") > 0 or CONJUNCTION.match(name.text))
     above = ranking.sheet.over(cell, lines=1.2) if is_end else None
     lines[:0] = [above.text] if above and not is_caption(above) else []
