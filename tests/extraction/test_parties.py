@@ -1,7 +1,12 @@
 import pytest
 
+from fixtures.drawing import LAYOUTS, draw_pdf
+from invoice_assets.extraction.invoices import extract_invoices
 from invoice_assets.model.invoice import Buyer
+from invoice_assets.model.limits import ReadOptions
+from invoice_assets.reading.document import read_document
 from tests.typeset import invoice_in
+from tests.volume import _bill
 
 COMPANY = Buyer(("Avon Builders Ltd",), ("GB 222 3333 44",))
 
@@ -116,3 +121,9 @@ Tubo                     1.25      $ 8.000      $ 10.000
 """
     invoice = invoice_in(page)
     assert (invoice.currency, invoice.gross, invoice.doubts) == ("CLP", 130_900, ())
+
+
+def test_the_first_word_of_a_name_is_kept():
+    data = draw_pdf(_bill(36605), sorted(LAYOUTS)[205 % len(LAYOUTS)])
+    (invoice,) = extract_invoices(read_document(data, ReadOptions()), Buyer())
+    assert invoice.supplier_name == "Kestrel Bearings Ltd"
