@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, cast
 
 import grpc
-from pyspark.errors import PySparkException
+from pyspark.errors import AnalysisException, PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.connect.client import DefaultChannelBuilder
 from pyspark.sql.connect.client.retries import DefaultPolicy
@@ -36,13 +36,15 @@ def spark_session(url: str | None = None, config: Mapping[str, Any] | None = Non
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
     with ExitStack() as stack:
         channels = DefaultChannelBuilder(url) if url else stack.enter_context(_embedded_server())
-        builder = ConnectSession.builder.channelBuilder(channels)
-        spark = builder.config(map=SESSION_DEFAULTS | dict(config or {})).create()
+        spark = ConnectSession.builder.channelBuilder(channels).create()
         stack.callback(spark.stop)
-        # The default policy keeps calling a dead server for ten minutes.
+        # The default policy keeps calling a dead server for ten minutes, so it goes before the first call.
         spark.client.set_retry_policies([DefaultPolicy(max_retries=3)])
         if not url:  # there is no connection to make again, and providing for one costs further calls on each query
             spark.client.disable_reattachable_execute()
+        for name, value in (SESSION_DEFAULTS | dict(config or {})).items():
+            with suppress(AnalysisException):  # Apache Spark fixes some as it starts
+                spark.conf.set(name, value)
         for setting in SAIL_SETTINGS:
             spark.sql(f"SET datafusion.{setting}")
         stack.enter_context(_heartbeat(spark))

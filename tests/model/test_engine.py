@@ -11,6 +11,7 @@ from pyspark.sql.connect.client import SparkConnectClient
 from invoice_assets.model import engine
 from invoice_assets.model.engine import spark_session
 from invoice_assets.model.errors import UserError
+from tests.companies import free_port
 from tests.servers import sail_server
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the port stays open")
@@ -67,3 +68,8 @@ def test_a_heartbeat_keeps_the_session_on_a_separate_server(monkeypatch):
     with sail_server(os.environ | {"SAIL_SPARK__SESSION_TIMEOUT_SECS": "2"}) as (url, _), spark_session(url) as spark:
         time.sleep(3)
         assert spark.range(3).count() == 3
+
+
+def test_an_engine_that_is_down_from_the_start_is_reported():
+    with pytest.raises(PySparkException), spark_session(f"sc://127.0.0.1:{free_port()}"):
+        pytest.fail("Nothing listens there")
