@@ -123,7 +123,8 @@ def _lesson(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson) -> Less
         return lesson.model_copy(update=learnt) if learnt and (field != "po_ids" or len(value) == 1) else None
     if is_amount:
         printings = [each for each in spots.amounts(sheet) if abs(each.value) == abs(value)]
-        printings = [each for each in printings if each.cell.row not in item_rows(sheet, read)] or printings
+        items = item_rows(sheet, read)
+        printings = [each for each in printings if each.cell.row not in items] or printings
         if field == "tax" and not printings and lesson.is_taught and right.subtotal:
             return lesson.model_copy(update={"rate_pct": round(100 * value / right.subtotal, 2)})
     else:

@@ -46,7 +46,7 @@ def recognise_supplier(reading: SecondReading, directory: Directory) -> Supplier
     if is_rivalled or supplier.contradicts(invoice.supplier_tax_id) or not is_eligible:
         return None
     reading.take("supplier_name", supplier.name, evidence)
-    reading.doubts = [doubt for doubt in reading.doubts if doubt.field != "supplier_name" or not doubt.basis]
+    reading.lift_doubts("supplier_name")
     return supplier
 
 
@@ -90,7 +90,7 @@ def compare_currency(reading: SecondReading, usual: str) -> None:
     if usual in invoice.currency_candidates or (is_unmarked and reading.is_doubted("currency")):
         reading.take("currency", usual, Evidence(None, None, usual, "The currency of all the supplier's earlier bills"))
         reading.values["currency"] = usual
-        reading.doubts = [doubt for doubt in reading.doubts if doubt.field != "currency" or not doubt.basis]
+        reading.lift_doubts("currency")
     elif invoice.currency not in (None, usual):
         shown = spots.printing_at(reading.sheet, printed)
         if not (shown and (not shown.cell.is_ocr or invoice.currency in shown.text)):

@@ -52,11 +52,15 @@ class SecondReading:
         return any(doubt.field == field for doubt in self.doubts)
 
     def take(self, field: str, value: Any, evidence: Evidence) -> None:
-        """Doubts about a value that is replaced go with it. Those that no reading could settle stay."""
+        """Doubts about a value that is replaced go with it."""
         if not is_same(value, getattr(self.invoice, field)):
             self.values[field] = value
-            self.doubts = [doubt for doubt in self.doubts if doubt.field != field or not doubt.basis]
+            self.lift_doubts(field)
         self.evidence[field] = evidence
+
+    def lift_doubts(self, field: str) -> None:
+        """Those that no reading could settle stay."""
+        self.doubts = [doubt for doubt in self.doubts if doubt.field != field or not doubt.basis]
 
     def confirm(self, lesson: Lesson, evidence: Evidence) -> None:
         """A doubt that a rule raised is settled only if it was raised and settled on the earlier invoice too."""

@@ -61,11 +61,10 @@ def parse_unit(text: str) -> Unit | None:
 
 def conversion(billed: str | None, ordered: str | None) -> Decimal | None:
     """Units ordered for each one billed. A unit that is not given is taken for a piece, a kilogram or the like."""
-    units = [parse_unit(text) for text in (billed, ordered) if text]
-    if not all(units) or len({unit.measure for unit in units if unit}) != 1:
+    ours, theirs = (parse_unit(text or "") for text in (billed, ordered))
+    if (billed and not ours) or (ordered and not theirs) or len({unit.measure for unit in (ours, theirs) if unit}) != 1:
         return None
-    ours, theirs = (unit.size if text and (unit := parse_unit(text)) else Decimal(1) for text in (billed, ordered))
-    return ours / theirs
+    return (ours.size if ours else Decimal(1)) / (theirs.size if theirs else Decimal(1))
 
 
 def _plain(text: str) -> str:
