@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from invoice_assets.model.limits import Limits
-from invoice_assets.model.pages import PageView
+from invoice_assets.model.pages import LOT_STEP, PageView
 from invoice_assets.reading.attachments import files_in
 from invoice_assets.reading.containers.parts import Part
 from invoice_assets.reading.containers.pdfs import page_count
@@ -34,7 +34,7 @@ def page_picture(data: bytes, view: PageView, limits: Limits, width_px: int) -> 
 
 def file_at(data: bytes, place: int, limits: Limits) -> tuple[Part, int]:
     """The file that has a row's `first_page`, and which of its own pages that is, from 0."""
-    pages_before = 0
+    pages_before, place = 0, place if place > 0 else -(-place % LOT_STEP)
     for file in files_in(data, limits):
         if place <= 0 and (-place or 1) == (file.position or 1):
             return file, 0

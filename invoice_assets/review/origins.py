@@ -56,5 +56,5 @@ class Origin:
         with suppress(UnreadableError), damage_reported("original"):
             data = read_original(self.case.snapshot.company, self.case.row["sha256"]) if self.case.has_original else b""
             if file_type(data) not in (None, "image", "pdf") or (data and self._place < 0):
-                return file_at(data, self._place if self._place > 0 else -(-self._place % LOT_STEP), self.limits)[0]
+                return file_at(data, self._place, self.limits)[0]
         return None

@@ -15,7 +15,6 @@ from jinja2 import Template
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.money import minor_digits, to_major
-from invoice_assets.model.pages import LOT_STEP
 from invoice_assets.model.schema import TableRow
 from invoice_assets.model.wording import plain_number
 from invoice_assets.publishing.export.import_sheets import description
@@ -106,7 +105,7 @@ def _original(company: Company, bill: TableRow) -> Original:
     data, name, place = read_original(company, bill["sha256"]), bill["document_id"], bill["first_page"] or 0
     if (kind := file_type(data)) not in ("pdf", "image", "xml"):
         with suppress(UnreadableError), damage_reported("original"):
-            file, _ = file_at(data, place if place > 0 else -(-place % LOT_STEP), company.settings().limits)
+            file, _ = file_at(data, place, company.settings().limits)
             data, name, kind = file.data, file.name or name, file.kind
     name, suffix = PurePosixPath(name).name, SUFFIXES.get(kind or "", "")
     name += "" if name.lower().endswith(suffix) else suffix
