@@ -98,7 +98,8 @@ def _condition(chosen: Filter) -> str:
         case Threshold():
             return f"whose {_measure(chosen.measure)} is {negation}{_bound(chosen.bound)}"
         case Choice(field="state"):
-            return negation + " or ".join(map(_state, chosen.values))
+            states = list(map(_state, chosen.values))
+            return f"neither {' nor '.join(states)}" if negation and states[1:] else negation + " or ".join(states)
     others = len(chosen.values) - MOST_NAMES
     names = " or ".join(chosen.values[:MOST_NAMES]) + (f" or {others} more" if others > 0 else "")
     return f"{negation}{CHOICES[chosen.field]} {names}"

@@ -8,6 +8,7 @@ from invoice_assets.questions.english.terms import Term, Terms, unplaced
 from invoice_assets.questions.english.thresholds import ROWS, is_present
 from invoice_assets.questions.query import STAGES, Choice, DateField, Filter, Period
 
+BY_DATE = 'To go by the invoice date, say "dated".'
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD")
 FIELDS = {"supplier": "supplier", "item": "item", "invoice_id": "invoice", "order_id": "order", "state": "state"}
 CHARGES = "measure:tax|measure:shipping|measure:discount"
@@ -108,23 +109,25 @@ def _date_field(terms: Terms, span: Term, catalog: Catalog) -> DateField:
     before = terms.before(span)
     while before.fits("supplier|span|filter|currency|and|versus|not"):
         before = terms.before(before)
+    if terms.after(span).fits("measure:invoice_date") and terms.after(span).follows("of", "from"):
+        raise unplaced(terms.after(span))
     is_dated = span.follows("dated", "issued", "for", "from") or before.fits("measure:invoice_date")
     # "Total due" is also what invoices call their total.
     if before.fits("due|measure:due_date") and not span.follows("dated", "issued") and catalog.days["due_date"]:
         return "due_date"
-    dated = terms.text.replace(span.text, f"dated {span.text}", 1)
     first_run = min(catalog.days["arrived_on"], default=catalog.today)
     if terms.has("arrival") and not span.follows("dated", "issued"):
         # Invoices from before the first run arrived on days that nobody recorded.
         if not any((span.value.first or day) <= day < first_run for day in catalog.days["invoice_date"]):
             return "arrived_on"
-        if terms.has("arrival:exact"):
+        for verb in terms.all("arrival:exact"):
+            dated = terms.text.replace(verb.text, "dated", 1)
             raise Refusal(f"Arrivals are known only from the first run, on {first_run}. Ask by invoice date.", (dated,))
     if before.fits("state:exported") and not is_dated:
         return "exported_on"
     is_balance = terms.has("money:owed") and not terms.earlier(span, "dimension:invoice") and not terms.has("due")
     if not is_dated and (before.fits(EVENTS) or "due" in terms.before(span).text.lower() or is_balance):
-        raise Refusal(f'Only today\'s statuses and balances are known, not those of "{span.text}".', (dated,))
+        raise Refusal(f'Only today\'s statuses and balances are known, not those of "{span.text}". {BY_DATE}')
     if (span.value.first or catalog.today) > max([catalog.today, *catalog.days["invoice_date"][-1:]]):
         raise Refusal(f'No invoice is dated as late as "{span.text}". Ask what is due then.')
     return "invoice_date"
@@ -138,6 +141,9 @@ def _list(
         return None
     if not (link or terms.has("versus")):
         return None
+    is_of_each = terms.find("which dimension:supplier") and not terms.has("extreme|having|versus|comparative")
+    if link and link.kind == "and" and not link.value and (is_of_each or terms.before(first).fits("containing")):
+        raise Refusal('Here "and" could mean both or either. Say "or" for either.')
     if isinstance(first.value, Period):
         spans = (*first.value.spans, *second.value.spans)
         if not all(span.first and span.last for span in spans):

@@ -18,7 +18,7 @@ from invoice_assets.questions.english.thresholds import read_numbers, read_thres
 from invoice_assets.questions.query import Choice, Dimension, Figure, Filter, Period, Query, Ranking, Threshold
 
 # Each has had its effect on the terms around it.
-SPENT = "what|which|end|and:comma|bought|together|distinct|per|now"
+SPENT = "what|which|end|and:comma|bought|together|per|now"
 VARIANCES = "state:po_overbilled|state:price_mismatch|state:amount_mismatch|state:total_mismatch"
 COMPARABLE: dict[str | None, Dimension] = {
     "supplier": "supplier",
@@ -35,6 +35,7 @@ def parse(terms: Terms, catalog: Catalog) -> Query:
     _refuse_what_is_not_recorded(terms)
     if query := look_up(terms, catalog):
         return query
+    _refuse_what_takes_two_steps(terms)
     read_numbers(terms)
     read_periods(terms, catalog.today, catalog.days["due_date" if terms.has("due") else "invoice_date"])
     read_thresholds(terms)
@@ -42,6 +43,7 @@ def parse(terms: Terms, catalog: Catalog) -> Query:
     read_beside_filters(terms)
     query = _compose(Draft(terms))
     terms.take(SPENT)
+    terms.remove(*(word for word in terms.all("distinct") if not word.follows("a")))  # "a different" compares
     terms.take("split" if query.groups else "end" if query.figures else "when|label")
     if left := list(terms):
         raise unplaced(*left)
@@ -61,8 +63,25 @@ def _refuse_what_is_not_recorded(terms: Terms) -> None:
             raise Refusal("Differences are not added up. Ask which invoices have them, or for their total.")
         if word.text.lower() in ("owe", "owes") and not word.lead and terms.before(word).fits("supplier"):
             raise Refusal(REASONS["receivables"])
-    if re.match(r"(are|is|were|have|has|do|did) (all|every)", terms.text.lower()):
-        raise Refusal("Ask for the exceptions instead, such as which invoices are held.")
+
+
+def _refuse_what_takes_two_steps(terms: Terms) -> None:
+    """A filter chooses single invoices. It cannot say what all of a supplier's have, or choose a supplier's others."""
+    text, suppliers = terms.text.lower(), terms.all("dimension:supplier")
+    is_of_suppliers = any(terms.before(noun).fits("which|count") for noun in suppliers) and not terms.has("extreme")
+    is_universal = is_of_suppliers and re.search(r"\b(only|just|single|every|(have|has|had|are) all)\b", text)
+    is_sole_cause = terms.has("state:held") and re.search(r"\b(only|just) (because|for|due to|held)", text)
+    if is_universal or is_sole_cause or re.match(r"(are|is|were|have|has|do|did) (all|every)", text):
+        raise Refusal('"All", "every" and "only" are not worked out. Ask for the exceptions, such as what is held.')
+    for noun in suppliers:
+        is_object = terms.before(noun).fits("money|aggregate|dimension:invoice") and terms.after(noun).kind != "end"
+        if is_object and terms.after(noun).follows("with", "whose", "have"):
+            raise Refusal(f"Ask first which {noun.text} those are, and then about them by name.")
+    for when in terms.all("when"):
+        if terms.after(when).lead[:1] in (("they",), ("it",), ("we",)) and not terms.before(when).fits(
+            "nothing|and|which"
+        ):
+            raise unplaced(when)
 
 
 def _compose(draft: Draft) -> Query:

@@ -105,7 +105,7 @@ def _rank_rows(draft: Draft, head: Term | None, extreme: Term, ranking: Ranking)
         raise Refusal("Ask for the invoice first, and then by its number for what was on it.")
     # "The total of the 5 largest invoices".
     outer = terms.earlier(extreme, "aggregate:sum|aggregate:average") if ranking.last != ranking.first else []
-    is_by_due_date = any(word.position > extreme.position for word in terms.all("measure:due_date"))
+    is_by_due_date = any(word.position >= extreme.position for word in terms.all("measure:due_date"))
     terms.remove(extreme, *outer[:1])
     if head and head.value in ("supplier", "month", "day"):
         terms.remove(head)  # a list shows these anyway

@@ -35,6 +35,8 @@ def unranked(draft: Draft, head: Term | None) -> Query:
     query = _with_having(draft, draft.start())
     if draft.terms.has(BALANCES) and not query.having and (draft.groups or draft.terms.has("count")):
         query = _with_balance(draft, query)
+    if is_rate and len(draft.groups) > 1:
+        raise Refusal("Totals can be averaged over only one thing, such as months. Name a supplier, or ask for totals.")
     if is_rate:
         draft.terms.take("aggregate:average")
         query = replace(query, overall="average")
@@ -122,7 +124,7 @@ def _is_list(draft: Draft) -> bool:
 def _is_rate(draft: Draft) -> bool:
     """Average monthly spend is of the months' totals; the average invoice by month is of each month's invoices."""
     terms = draft.terms
-    if not terms.has("aggregate:average") or len(draft.groups) != 1:
+    if not terms.has("aggregate:average") or not draft.groups:
         return False
     if draft.groups == ["invoice"]:
         return draft.subject == "lines"

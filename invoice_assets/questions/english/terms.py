@@ -107,7 +107,9 @@ class Terms:
 
 
 def _in_place_of(made: Term, old: list[Term]) -> Term:
-    words = [old[0].text, *(word for term in old[1:] for word in (*term.lead, term.text))]
+    # One phrase may have made several terms, and the last of them has all its words.
+    first, *others = {term.position: term for term in old}.values()
+    words = [first.text, *(word for term in others for word in (*term.lead, term.text))]
     return replace(made, text=" ".join(dict.fromkeys(words)), lead=old[0].lead, position=old[0].position)
 
 
