@@ -25,7 +25,7 @@ from invoice_assets.model.input_tables import (
     TABLE_PROBLEMS,
 )
 from invoice_assets.model.learning_tables import LEARNT, LESSONS
-from invoice_assets.model.schema import FLAG, INTEGER, MOMENT, NUMBER, TEXT, Column, Table
+from invoice_assets.model.schema import DATE, FLAG, INTEGER, MOMENT, NUMBER, TEXT, Column, Table
 
 INVOICE_KEY = ("document_id", "part")
 PO_LINE = Column("po_line", TEXT, "Line of the order; null for an order that has only an amount")
@@ -195,11 +195,24 @@ DECISION_LOG = Table(
     ),
 )
 
+DERIVED_DUE_DATES = Table(
+    "derived_due_dates",
+    "One row per document and part that states no due date, where payment terms give one.",
+    INVOICE_KEY,
+    (
+        DOCUMENT_ID,
+        PART,
+        Column("derived_due_date", DATE, "Day on which payment is due by the terms"),
+        Column("due_date_source", TEXT, "Whose they are: invoice_terms, supplier_terms or company_terms"),
+        Column("terms", TEXT, "The terms, as written"),
+    ),
+)
+
 _OPEN_ASSETS = (
     *(RECONCILIATION, INVOICES, INVOICE_LINES, HOLDS, DOCUMENT_ELEMENTS),
     *(PO_BALANCES, SUPPLIERS, POSTED_INVOICES, TABLE_PROBLEMS),
 )
-QUERYABLE_TABLES = (*_OPEN_ASSETS, DECISION_LOG)
+QUERYABLE_TABLES = (*_OPEN_ASSETS, DECISION_LOG, DERIVED_DUE_DATES)
 # The assets that publication copies. The review page, export and `run` need more than queries do.
 PUBLISHED_TABLES = (
     *_OPEN_ASSETS,

@@ -21,7 +21,7 @@ from invoice_assets.storage.files import digest_of, file_digest
 PACKAGE = Path(__file__).parent.parent
 RECORDS = ("decisions", "export batches", "voided batches")
 # A new batch only takes invoices that the report had cleared, and the others change no invoice's row.
-HARMLESS_TO_EXPORT = ("export batches", "answer keys", "mailbox problem")
+HARMLESS_TO_EXPORT = ("export batches", "answer keys", "mailbox problem", "payment terms")
 
 
 @cache
@@ -50,6 +50,7 @@ class Survey:
             "company settings": lambda: digest_of(self.settings.company.buyer),
             "need for orders": lambda: digest_of(self.settings.company.po_required),
             "tolerances": lambda: digest_of(self.settings.tolerances),
+            "payment terms": lambda: digest_of(self.settings.export.payment_terms),
             "answer keys": lambda: _files_digest(sorted(company.gold.rglob("*.*"))),
             "decisions": partial(decisions_digest, company),
             "export batches": partial(batches_digest, company),

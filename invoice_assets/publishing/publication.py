@@ -13,6 +13,7 @@ from invoice_assets.model.company import Company
 from invoice_assets.model.published_tables import DECISION_LOG, PUBLISHED_TABLES
 from invoice_assets.model.schema import Table
 from invoice_assets.publishing.decision_rows import decision_rows
+from invoice_assets.publishing.due_dates import write_due_dates
 from invoice_assets.publishing.generations import DamagedOutputError, Generation, last_generation, link_latest, publish
 from invoice_assets.publishing.report import write_report
 from invoice_assets.records.arrivals import close_arrival
@@ -40,8 +41,8 @@ def publish_tables(company: Company, tables: Mapping[str, StoredTable], **descri
         seen = [each for each in read_decisions(company) if each.number <= last_number(inputs["decisions"])]
         pq.write_table(decision_rows(seen, tables["reconciliation"]), generation.path / f"{DECISION_LOG.name}.parquet")
 
-    report = partial(write_report, company, previous=previous)
-    return publish(company, [write_tables, report, lambda _: close_arrival(company)], **described)
+    due_dates, report = partial(write_due_dates, company), partial(write_report, company, previous=previous)
+    return publish(company, [write_tables, due_dates, report, lambda _: close_arrival(company)], **described)
 
 
 def _write(table: Table, stored: StoredTable, generation: Generation, previous: Generation | None) -> None:

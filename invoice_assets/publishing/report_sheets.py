@@ -26,6 +26,7 @@ from invoice_assets.model.wording import plain_number
 from invoice_assets.publishing import figures, report_rows
 from invoice_assets.publishing.accruals import accrual_note
 from invoice_assets.publishing.aggregates import among, counts, months_of, totals
+from invoice_assets.publishing.due_dates import with_published_due_dates
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.publishing.report_changes import changes_sheet
 from invoice_assets.publishing.report_rows import (
@@ -69,6 +70,7 @@ def report_sheets(generation: Generation, previous: Generation | None, summary: 
     others = ("invoice_id", "duplicate_of", "is_touched", "has_lapsed_release", "arrival", "arrived_on")
     documents = figures.with_one_spelling(generation.read(RECONCILIATION, [*NAMED, *others]), spellings)
     invoices = figures.with_one_spelling(generation.read(INVOICES, NAMED), spellings)
+    documents, invoices = (with_published_due_dates(rows, generation) for rows in (documents, invoices))
     held = among(documents, "status", HOLD_CODES)
     holds = generation.read(HOLDS, [*INVOICE_KEY, "hold", "is_open", "detail", "other_document_id"])
     open_holds = holds.filter(holds["is_open"])
@@ -135,7 +137,8 @@ def _owed(owed: pa.Table, today: date) -> Worksheet:
         rows.append((row["currency"] or "Unknown", labels[row["band"]], row["count"], whole, part, whole - part))
     note = (
         "What is payable on cleared and held invoices, less credit notes. Exported invoices are left out, "
-        "and so are those held as already paid or as billed to someone else."
+        "and so are those held as already paid or as billed to someone else. "
+        "A due date that is not stated is derived from payment terms."
     )
     return Worksheet("Owed, by due date", ("Currency", "Due", "Invoices", "Owed", "Cleared", "Held"), rows, note)
 

@@ -10,14 +10,23 @@ import pyarrow.compute as pc
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.input_tables import POSTED_INVOICES, SUPPLIERS
-from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, PO_BALANCES, RECONCILIATION
+from invoice_assets.model.published_tables import (
+    DERIVED_DUE_DATES,
+    INVOICE_LINES,
+    INVOICES,
+    PO_BALANCES,
+    RECONCILIATION,
+)
 from invoice_assets.model.schema import Table
 from invoice_assets.publishing.aggregates import among
 from invoice_assets.publishing.figures import supplier_spellings
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.questions.names import NameIndex
 from invoice_assets.questions.query import Choice, Subject
+from invoice_assets.records.actions import Exempt
 from invoice_assets.records.batches import list_batches
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import decisions_about, teaching
 from invoice_assets.values.text import squeezed
 
 
@@ -34,9 +43,22 @@ class Catalog:
     @cached_property
     def days(self) -> dict[str, list[date]]:
         """The days that occur, by field."""
-        return {
-            field: sorted(self._values(RECONCILIATION, field)) for field in ("invoice_date", "due_date", "arrived_on")
-        }
+        stated = {field: self._values(RECONCILIATION, field) for field in ("invoice_date", "due_date", "arrived_on")}
+        stated["due_date"] += self.derived_due_days
+        return {field: sorted(days) for field, days in stated.items()}
+
+    @cached_property
+    def derived_due_days(self) -> list[date]:
+        return self._values(DERIVED_DUE_DATES, "derived_due_date")
+
+    @cached_property
+    def exempt_suppliers(self) -> list[str]:
+        """The IDs of those that a person has said need no order."""
+        taught = teaching(decisions_about(self.company, Exempt))
+        bindings = {each.binding for each in taught if isinstance(each.action, Exempt)}
+        rows = self.generation.read(RECONCILIATION, [*Binding._fields, "supplier_id"])
+        rows = among(rows, "document_id", [binding.document_id for binding in bindings])
+        return sorted({row["supplier_id"] for row in rows.to_pylist() if Binding.of(row) in bindings} - {None})
 
     @cached_property
     def batch_days(self) -> dict[int, date]:

@@ -103,6 +103,8 @@ class QuestionService:
     def _answer(self, query: Query, catalog: Catalog, settings: "QuestionSettings") -> Answer:
         answer = self._run(query, catalog, settings)
         sentences = [describe(query, has_several_currencies=len(catalog.currencies) > 1), *_in_all(query, answer)]
+        if "derived_due_date" in (answer.sql or ""):
+            sentences.append("A due date that is not stated is derived from payment terms.")
         found = (gap_in_words(name, gap, self._run(gap, catalog, settings).rows) for name, gap in gaps(query, catalog))
         if left_out := "; ".join(filter(None, found)):
             sentences.append(f"Left out: {left_out}.")

@@ -13,11 +13,13 @@ from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.query import STAGES, Bound, Choice, Filter, Period, Query, Span, Threshold
 from invoice_assets.questions.subjects import DATES, INVOICES, KEY, OF_DOCUMENTS, SUBJECTS, TIMES, is_any, literal
 
+NO_ORDERS = "This company has no purchase orders."
 EACH_HOLD = f"JOIN (SELECT DISTINCT document_id, part, hold FROM holds WHERE is_open) AS open_holds {KEY}"
 REASONS = f"""LEFT JOIN (SELECT document_id, part,
     array_join(array_sort(collect_set(concat(rtrim('.', detail), '.'))), ' ') AS reason,
     array_join(array_sort(collect_set(CASE WHEN is_open THEN remedy END)), ' ') AS remedy
     FROM holds GROUP BY document_id, part) AS reasons {KEY}"""
+DERIVED = f"LEFT JOIN (SELECT document_id, part, derived_due_date FROM derived_due_dates) AS derived {KEY}"
 EVENTS = f"JOIN (SELECT document_id, part, arrived_on, batch FROM reconciliation) AS events {KEY}"
 
 
@@ -37,7 +39,7 @@ class Source:
         self._rows = SUBJECTS[query.subject]
         self._joins: list[str] = []
         if query.subject == "orders" and not catalog.has_orders:
-            raise Refusal("This company has no purchase orders.")
+            raise Refusal(NO_ORDERS)
 
     def tables(self) -> str:
         return " ".join((self._rows.table, *dict.fromkeys(self._joins)))
@@ -49,10 +51,18 @@ class Source:
             return f"{self._rows.minor_units[name]} * {unit}"
         if name in self._rows.measures:
             return self._rows.measures[name]
+        if (name, self._subject) == ("po_required", "suppliers"):
+            exempt = self._catalog.exempt_suppliers
+            return _case({is_any("supplier_id", exempt): "false"} if exempt else {}, name)
         match name if self._subject in OF_DOCUMENTS else None:
+            case "due_date" if self._catalog.derived_due_days:
+                self._joins.append(DERIVED)
+                return "coalesce(due_date, derived_due_date)"
+            case "due_date":
+                return name
             case "days_overdue":
-                today = f"DATE '{self._catalog.today}'"
-                return f"CASE WHEN due_date < {today} THEN datediff({today}, due_date) END"
+                today, due = f"DATE '{self._catalog.today}'", self.measure("due_date")
+                return f"CASE WHEN {due} < {today} THEN datediff({today}, {due}) END"
             case "reason" | "remedy":
                 self._joins.append(REASONS)
                 return name
@@ -94,7 +104,7 @@ class Source:
                 if not chosen.spans or Span(None, None) in chosen.spans:
                     raise Refusal("A period needs a first or a last day.")
                 if chosen.field == "due_date" and not self._catalog.days["due_date"]:
-                    raise Refusal("No invoice here states a due date.")
+                    raise Refusal("No invoice here has a due date.")
                 choices = [_during(self.measure(chosen.field), span) for span in chosen.spans]
             case Threshold():
                 choices = [within(f"coalesce({self._bounded(chosen.measure)}, 0)", chosen.bound)]
@@ -147,7 +157,15 @@ class Source:
     def _state(self, state: str) -> str:
         if state in self._rows.states:
             return self._rows.states[state]
+        if (state, self._subject) == ("needs_order", "suppliers"):
+            if not self._catalog.has_orders:
+                raise Refusal(NO_ORDERS)
+            if self._catalog.company.settings().company.po_required == "if_ordered":
+                raise Refusal("Here a supplier needs an order if it is ordered from.", ("Open orders by supplier",))
+            return f"coalesce({self.measure('po_required')}, true)"
         match state if self._subject in OF_DOCUMENTS else None:
+            case "no_due_date":
+                return f"{self.measure('due_date')} IS NULL"
             case "owed":
                 return f"({is_any('status', figures.OWED_STATUSES)} AND NOT {self._state('not_owed')})"
             case "not_owed":

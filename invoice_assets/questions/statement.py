@@ -15,7 +15,7 @@ DETAIL_COLUMNS = {
     "quantities": ("unit_price", "ordered_quantity", "received_quantity", "billed_quantity", "is_closed"),
 }
 OFTEN_NOTHING = ("total_tax", "total_shipping", "total_discount", "total_received_not_invoiced")
-NOT_MONEY = ("quantity", "received_quantity", "days_overdue", *DATES)
+NOT_MONEY = ("quantity", "received_quantity", "days_overdue", "po_required", *DATES)
 
 
 @dataclass(frozen=True)
@@ -122,9 +122,8 @@ class _Builder:
         self._columns = {_label(group): self._source.dimension(group) for group in (*within_groups, "supplier")}
         self._columns |= {name: name for name in SUBJECTS[query.subject].listed}
         dates = [chosen.field for chosen in query.filters if isinstance(chosen, Period)]
-        amounts = (
-            [] if {*query.listed} - {*NOT_MONEY} else {"lines": ["net"], "suppliers": []}.get(query.subject, ["gross"])
-        )
+        usual = {"lines": ["net"], "suppliers": ["po_required"]}.get(query.subject, ["gross"])
+        amounts = [] if {*query.listed} - {*NOT_MONEY} else usual
         self.money_columns = [name for name in (*query.listed, *amounts) if name not in (*NOT_MONEY, "unit_price")]
         self._columns |= {name: self._source.measure(name) for name in (*dates, *query.listed, *amounts)}
         self._columns["currency"] = "currency"

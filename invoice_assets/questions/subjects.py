@@ -48,7 +48,7 @@ TIMES = {
 NOT_HELD = [code for code in STATUSES if code not in HOLD_CODES]
 STATES = {
     **{code: f"status = '{code}'" for code in NOT_HELD},
-    **{f"no_{name}": f"{name} IS NULL" for name in DATES},
+    "no_invoice_date": "invoice_date IS NULL",
     "held": f"NOT {is_any('status', NOT_HELD)}",
     "cleared": "is_cleared",
     "credit_note": "document_type = 'credit_note'",
@@ -64,7 +64,7 @@ INVOICES = Rows(
         "gross_less_tax": "(gross_minor - coalesce(tax_minor, 0))",
         "gross_less_shipping": "(gross_minor - coalesce(shipping_minor, 0))",
     },
-    measures={name: name for name in DATES},
+    measures={"invoice_date": "invoice_date"},
     dimensions=TIMES | {"status": "status", "hold": "hold", "order": "po_id"},
     states=STATES | {"copy": "false", "no_net": "subtotal_minor IS NULL", "no_tax": "tax_minor IS NULL"},
 )
@@ -77,7 +77,7 @@ SUBJECTS: dict[Subject, Rows] = {
         f"FROM invoice_lines) AS lines {KEY}",
         ("invoice_id", "invoice_date", "description"),
         minor_units={"net": "net_minor"},
-        measures={name: name for name in (*DATES, "quantity", "unit_price")},
+        measures={name: name for name in ("invoice_date", "quantity", "unit_price")},
         dimensions={**INVOICES.dimensions, "item": "description", "invoice": "concat(document_id, '#', part)"},
         states=INVOICES.states,
     ),
@@ -107,8 +107,7 @@ SUBJECTS: dict[Subject, Rows] = {
     ),
     "suppliers": Rows(
         *("listed suppliers", "supplier", "(SELECT *, name AS supplier_name FROM suppliers) AS listed"),
-        listed=("supplier_id", "tax_id", "ibans", "po_required"),
-        states={"needs_order": "po_required IS NOT FALSE"},
+        listed=("supplier_id", "tax_id", "ibans"),
     ),
     "register": Rows(
         "bills in the ERP's register",

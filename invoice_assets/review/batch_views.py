@@ -19,6 +19,9 @@ from invoice_assets.review.coding import bills_of
 from invoice_assets.review.desk import control_totals, desk, snapshot
 from invoice_assets.review.queue import Queue, QueueFilter
 
+# Trying a bill against a format is most of the work of exporting it.
+MOST_TRIED = 2000
+
 views = Blueprint("batches", __name__, url_prefix="/batches")
 
 
@@ -28,8 +31,11 @@ def show() -> str:
     format = _requested_format(layout_of(batches[-1]).format if batches else "csv")
     layout = Layout.of(desk().company, format, seems_us=is_mostly_usd(snapshot().documents))
     ready, left = cleared, list[LeftBehind]()
+    is_tried_in_part = format != "csv" and len(cleared) > MOST_TRIED
     if format != "csv":
-        ready = RECONCILIATION.from_rows(taken(bills_of(snapshot(), cleared["key"].to_pylist()), layout, left.append))
+        tried = bills_of(snapshot(), cleared["key"][:MOST_TRIED].to_pylist())
+        passed = RECONCILIATION.from_rows(taken(tried, layout, left.append))
+        ready = cleared if is_tried_in_part else passed
     return render_template(
         "batches.html",
         batches=batches[::-1],
@@ -38,6 +44,7 @@ def show() -> str:
         ready_count=len(ready),
         ready_totals=control_totals(ready),
         left=left,
+        only_tried=MOST_TRIED if is_tried_in_part else None,
         shown=cleared_digest(ready),
         control_totals=desk().control_totals,
         layout_of=layout_of,

@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,13 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from invoice_assets.model.company import Company
-from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import GOODS_RECEIPTS, POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.learning_tables import LESSONS
 from invoice_assets.model.published_tables import HOLDS, INVOICE_DETAILS, INVOICE_LINES, PO_BALANCES, RECONCILIATION
 from invoice_assets.model.schema import Table, TableRow, joined, with_columns
 from invoice_assets.publishing.aggregates import among
-from invoice_assets.publishing.export.due_dates import with_due_dates
+from invoice_assets.publishing.due_dates import with_published_due_dates
 from invoice_assets.publishing.generations import Generation, current_generation
 from invoice_assets.publishing.summary import summarize
 from invoice_assets.records.actions import Forget, Reject, Release, Undo, Withdraw
@@ -60,7 +58,7 @@ class Snapshot:
     @cached_property
     def documents(self) -> pa.Table:
         """`reconciliation`, with derived due dates, and the keys and the text that the queue looks rows up by."""
-        rows = with_due_dates(self.table(RECONCILIATION), self.columns, self._company_terms())
+        rows = with_published_due_dates(self.table(RECONCILIATION), self.generation)
         rows = rows.append_column("binding", joined(rows, Binding._fields)).append_column("words", searched_words(rows))
         return rows.append_column("key", joined(rows, ("document_id", "part")))
 
@@ -103,12 +101,6 @@ class Snapshot:
         keys = [key for key, its in decided.items() if all(isinstance(each.action, Forget | Undo) for each in its)]
         exported = among(among(self.documents, "binding", keys), "status", ["exported"])["binding"] if keys else ()
         return {key.as_py(): "exported" for key in exported}
-
-    def _company_terms(self) -> str | None:
-        """The page still opens while the settings are broken, and a run then says what is wrong."""
-        with suppress(UserError):
-            return self.company.settings().export.payment_terms
-        return None
 
     def _held_against(self, decisions: list[Decision]) -> list[str]:
         """An original whose copy was just rejected must not look as if it were the copy still to reject."""

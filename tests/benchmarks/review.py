@@ -1,102 +1,171 @@
-"""Times the report, the review page and export on a large published generation of literal rows.
+"""Times each command but `run` and `decide`, and each screen, on the demo and on copies of companies that have run.
 
-python -m tests.benchmarks.review --invoices 50000
+python -m tests.benchmarks.review [COMPANY...]
 """
 
 import argparse
-import json
-import random
+import os
+import shutil
 import statistics
+import subprocess
 import tempfile
-import threading
 import time
-from datetime import date, timedelta
-from decimal import Decimal
+from collections import defaultdict
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode
 from urllib.request import urlopen
 
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
 from invoice_assets.model.company import Company
-from invoice_assets.model.holds import HOLD_CODES
-from invoice_assets.publishing.export import export_cleared
-from invoice_assets.publishing.generations import REPORT
-from invoice_assets.publishing.report import write_report
-from invoice_assets.records.batches import batch_invoices
-from invoice_assets.review.desk import control_totals
-from invoice_assets.review.server import review_server
-from invoice_assets.review.typed_values import FIELD_LABELS
-from tests.review.literal_reports import invoice, publish_invoices
+from invoice_assets.model.published_tables import RECONCILIATION
+from invoice_assets.model.schema import INTEGER, with_columns
+from invoice_assets.model.wording import text_table
+from invoice_assets.publishing.freshness import Survey
+from invoice_assets.publishing.generations import current_generation, publish
+from tests.companies import COMMAND
+from tests.review.browsing import served
+from tests.servers import review_command, web_command
 
-LINES = 4
-SUPPLIERS = 2000
-REPEATS = 7
-PAGES = (
-    "/",
-    "/?tab=all&order=supplier&page=400",
-    "/?tab=all&search=supplier+17",
-    "/?cause=price_mismatch",
-    "/invoice?document_id=000035.pdf",
-    "/invoice?document_id=000035.pdf&tab=all&order=supplier",
-    "/invoice/suppliers?document_id=000035.pdf",
-    "/invoice/orders?document_id=000035.pdf&like=part+1",
-    "/supplier?of=000035.pdf",
-    "/batches",
-)
+QUIET = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+# Work that is quicker than this is repeated, and its median taken.
+REPEATED_SECONDS = 0.5
+REPEATS = 3
 
 
-def publish_many(company, count):
-    """A fifth are held. Each has an order of its own, and evidence for every field and line."""
-    draw, invoices, balances = random.Random(1), [], []
-    for number in range(count):
-        supplier, day = draw.randrange(SUPPLIERS), date(2025, 1, 1) + timedelta(draw.randrange(700))
-        values = {
-            "supplier_id": f"S{supplier}",
-            "supplier_name": f"Supplier {supplier} Ltd",
-            "po_id": f"PO-{number}",
-            "currency": ("EUR", "GBP", "USD")[supplier % 3],
-        }
-        lines = [{"description": f"Spare part {draw.randrange(9999)}", "amount": Decimal(100)} for _ in range(LINES)]
-        evidence = {
-            name: {"page": 1, "box": [draw.random()] * 4, "text": f"{name} {number}", "reason": "Beside its label"}
-            for name in (*FIELD_LABELS, *(f"lines.{line + 1}" for line in range(LINES)))
-        }
-        status = "match" if number % 5 else draw.choice(HOLD_CODES)
-        values |= {"invoice_date": day, "due_date": day + timedelta(30), "evidence": json.dumps(evidence)}
-        invoices.append(invoice(f"{number:06}.pdf", status, draw.randrange(10**7), lines=lines, **values))
-        owed = {"received_not_invoiced_minor": draw.choice([0, 0, 5000]), "remaining_minor": 5000}
-        balances += [values | line | owed | {"po_line": str(index)} for index, line in enumerate(lines, 1)]
-    suppliers = [{"supplier_id": f"S{number}", "name": f"Supplier {number} Ltd"} for number in range(SUPPLIERS)]
-    return publish_invoices(company, invoices, po_balances=balances, suppliers=suppliers)
-
-
-def timed(label, work, repeats=1):
-    walls, cpus = [], []
-    for _ in range(repeats):
-        wall, cpu = time.perf_counter(), time.process_time()
+def timed(results, label, work, repeats=1):
+    """Its wall and CPU seconds join the label's row."""
+    runs = []
+    while len(runs) < repeats and (not runs or runs[0][0] < REPEATED_SECONDS):
+        wall, cpu = time.perf_counter(), sum(os.times()[:4])
         work()
-        walls.append(time.perf_counter() - wall)
-        cpus.append(time.process_time() - cpu)
-    print(f"{1000 * statistics.median(walls):8.0f} ms {1000 * statistics.median(cpus):8.0f} ms CPU  {label}")
+        runs.append((time.perf_counter() - wall, sum(os.times()[:4]) - cpu))
+    results[label].append("{:.2f} ({:.2f})".format(*map(statistics.median, zip(*runs, strict=True))))
+
+
+def command(*arguments):
+    subprocess.run([*COMMAND, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL, **QUIET)
+
+
+def copied(source, folder):
+    """Nothing here writes a document, so those are only linked."""
+    left_out = shutil.ignore_patterns("inbox", "originals", "generations", "latest", "dagster")
+    shutil.copytree(source.root, folder, ignore=left_out)
+    for name in ("inbox", "records/originals"):
+        (folder / name).symlink_to(source.root / name)
+    republish(company := Company.open(folder), current_generation(source))
+    return company
+
+
+def republish(company, source, *writers):
+    """The same tables, as if a run had just made them."""
+
+    def copy(generation):
+        for name in source.files:
+            shutil.copyfile(source.path / name, generation.path / name)
+        for write in writers:
+            write(generation)
+
+    survey = Survey(company)
+    return publish(company, [copy], inputs=survey.digests(), table_dates=survey.table_dates)
+
+
+def mark_exported(generation):
+    rows = pq.read_table(path := generation.path / "reconciliation.parquet")
+    marks = {"status": "exported", "batch": pa.scalar(1, INTEGER), "is_cleared": False}
+    changed = {name: pc.if_else(rows["is_cleared"], mark, rows[name]) for name, mark in marks.items()}
+    pq.write_table(with_columns(rows, **changed), path)
+
+
+def time_commands(clock, company):
+    root = company.root
+    clock('`ask "What is overdue?"`', partial(command, "ask", root, "What is overdue?"))
+    clock("`sql`, a count by status", partial(command, "sql", root, "SELECT status, count(*) FROM invoices GROUP BY 1"))
+    clock("`mcp`, to start and end", partial(command, "mcp", root))
+    clock("`accruals`", partial(command, "accruals", root))
+    clock("`export --list`", partial(command, "export", root, "--list"))
+    with ExitStack() as servers:
+        review = review_command(company, "--no-browser", **QUIET)
+        clock("`review`, until it listens", partial(servers.enter_context, review))
+    with ExitStack() as servers:
+        dev = web_command("dev", company, stdout=subprocess.DEVNULL, **QUIET)
+        clock("`dev`, until it listens", partial(servers.enter_context, dev))
+
+
+def time_screens(clock, company):
+    def fetch(path, **form):
+        with urlopen(link + path, urlencode(form).encode() if form else None) as response:
+            return response.read()
+
+    def screen(label, path, **form):
+        clock(label, partial(fetch, path, **form), REPEATS)
+
+    rows = (
+        current_generation(company)
+        .read(RECONCILIATION)
+        .filter(pc.field("po_id").is_valid() & (pc.field("first_page") == 1))
+    )
+    held, cleared = (rows.filter(pc.field("is_cleared") == flag)[:1].to_pylist()[0] for flag in (False, True))
+    of_held, of_cleared = (urlencode({"document_id": row["document_id"]}) for row in (held, cleared))
+    with served(company, lambda: None) as link:
+        fetch("ask", question="Top item by spend")  # waits for the engine
+        screen("The queue", "")
+        screen("The queue, all by supplier, last page", "?tab=all&order=supplier&page=9999")
+        screen("The queue, searched", f"?{urlencode({'tab': 'all', 'search': held['supplier_name']})}")
+        screen("A held invoice", f"invoice?{of_held}")
+        screen("A cleared invoice", f"invoice?{of_cleared}&tab=cleared")
+        clock("Its picture", partial(fetch, f"invoice/pages/1?{of_held}"))
+        screen("Its words, to point at", f"invoice/pages/1/words?{of_held}")
+        screen("Suppliers to choose from", f"invoice/suppliers?{of_held}")
+        screen("Orders to choose from, searched", f"invoice/orders?{of_held}&like=1")
+        screen("A supplier", f"supplier?{urlencode({'of': held['document_id']})}")
+        screen("Decisions", "decisions")
+        screen("The report", "report.html")
+        screen("Ask: top suppliers", "ask", question="Top 5 suppliers by spend")
+        screen("Ask: a list of all that is cleared", "ask", question="Which invoices are cleared?")
+        screen("Export", "batches")
+        screen("Export, for Xero", "batches?format=xero")
+        clock(
+            "`export` of all that is cleared, without the run after it",
+            partial(command, "export", company.root, "--no-run"),
+        )
+        screen("The queue, until that run ends", "")
+        republish(company, current_generation(company), mark_exported)
+        clock("The first screen after a run", partial(fetch, ""))
+        screen("An exported invoice", f"invoice?{of_cleared}&tab=exported")
+        screen("Export, with that batch", "batches")
+        screen("Downloading its lines", "batches/1/batch-0001-lines.csv")
+        screen("Downloading its workbook", "batches/1/batch-0001.xlsx")
+    clock(
+        "`export --void`, without the run",
+        partial(command, "export", company.root, "--void", 1, "--reason", "Timing", "--no-run"),
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--invoices", type=int, default=50_000)
-    with tempfile.TemporaryDirectory() as folder:
-        company = Company(Path(folder))
-        company.inbox.mkdir()
-        generation = publish_many(company, parser.parse_args().invoices)
-        timed("report, HTML and XLSX", lambda: write_report(company, generation, generation))
-        print(f"{(generation.path / REPORT).stat().st_size / 1e6:8.2f} MB  {REPORT}")
-        with review_server(company, made_by="benchmark", port=0, rerun=lambda: None) as server:
-            threading.Thread(target=server.serve, daemon=True).start()
-            for page in PAGES:
-                address = server.link + page.removeprefix("/")
-                timed(f"{page} (median of {REPEATS})", lambda address=address: urlopen(address).read(), REPEATS)
-        timed("export of all that are cleared", lambda: export_cleared(company, "benchmark"))
-        timed(
-            "control totals of that batch, once for each start of the page",
-            lambda: control_totals(batch_invoices(company, 1)),
-        )
+    parser.add_argument("companies", nargs="*", type=Company.open)
+    companies, results = parser.parse_args().companies, defaultdict(list)
+    clock = partial(timed, results)
+    with tempfile.TemporaryDirectory() as scratch:
+        demo = Path(scratch, "demo")
+        clock("`--help`", partial(command, "--help"))
+        clock("`init`", partial(command, "init", Path(scratch, "empty")))
+        clock("`demo`", partial(command, "demo", demo))
+        clock("`extract`, of a digital PDF", partial(command, "extract", min((demo / "inbox").glob("*.pdf"))))
+        clock("`evaluate`, of the demo", partial(command, "evaluate", demo))
+        companies.insert(0, Company.open(demo))
+        sizes = [f"{len(current_generation(each).read(RECONCILIATION, ['part'])):,} documents" for each in companies]
+        for number, source in enumerate(companies):
+            company = copied(source, Path(scratch, str(number)))
+            time_commands(clock, company)
+            time_screens(clock, company)
+    rows = ([label, *times, *[""] * (len(sizes) - len(times))] for label, times in results.items())
+    print(text_table(["Wall seconds (and CPU)", *sizes], rows, range(1, len(sizes) + 1), "pipe"))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import pytest
 
 from invoice_assets.model.company import Company
 from invoice_assets.questions.service import QuestionService
+from invoice_assets.records.batches import list_batches
 from tests.questions.expected import TABLES
 from tests.questions.ledger import TODAY, publish_tables
 
@@ -14,6 +15,7 @@ def ledger_company(tmp_path_factory):
     root = tmp_path_factory.mktemp("ledger") / "Müller [2026]"
     (root / "inbox").mkdir(parents=True)
     company = Company.open(root)
+    list_batches(company)  # makes the records, as a run would
     publish_tables(company, TABLES)
     return company
 

@@ -32,6 +32,8 @@ def invoices():
     hidden = [{"hold": "total_mismatch"}, {"hold": "already_paid"}]
     return [
         *rows,
+        invoice("by terms", due_date=None, payment_terms="Net 10", invoice_date=date.today() - timedelta(11)),
+        invoice("by later terms", due_date=None, payment_terms="Net 10", invoice_date=date.today() - timedelta(10)),
         invoice("paid", "total_mismatch", holds=hidden, due_date=date.today() - timedelta(9)),
         invoice("copy", "duplicate_invoice", duplicate_of="5.pdf"),
         invoice("rejected", "rejected", holds=[{"hold": "already_posted"}]),
@@ -87,7 +89,10 @@ def test_owed_due_and_overdue(published):
     wanted = [[code, sum(row[3] for row in rows if row[0] == code)] for code in ("EUR", "GBP")]
     assert asked(published, "How much do we owe?", "currency", "total_owed") == wanted
     unowed = ("exported", "rejected", "extraction_error", "not_an_invoice", "already_paid", "wrong_buyer")
-    assert dict(sheet(published[0], "Overview")[3:])["Overdue"] == len(STATUSES) - len(unowed)
+    assert dict(sheet(published[0], "Overview")[3:])["Overdue"] == len(STATUSES) - len(unowed) + 1
+    late = asked(published, "What is overdue, and by how many days?", "document_id", "days_overdue")
+    assert ["by terms", 1] in late
+    assert ["by terms", "1"] in [[row[0], str(int(row[-1] or 0))] for row in sheet(published[0], "Cleared")[3:]]
 
 
 @pytest.mark.parametrize(("group", "section"), [("supplier", "suppliers"), ("month", "months")])

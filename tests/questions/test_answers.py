@@ -7,6 +7,9 @@ import pytest
 from invoice_assets.publishing.export import export_cleared
 from invoice_assets.questions.answer import Chart
 from invoice_assets.questions.service import QuestionService
+from invoice_assets.records.actions import Exempt, Forget
+from invoice_assets.records.binding import Binding
+from invoice_assets.records.decision_log import append_decision
 from tests.questions.ledger import publish_tables
 from tests.review import literal_reports
 
@@ -145,6 +148,39 @@ def test_suggestions_can_be_answered(questions):
         suggestions = questions.ask(question).suggestions
         assert suggestions
         assert not any(questions.ask(suggestion).refused for suggestion in suggestions)
+
+
+def test_a_refusal_about_a_day_is_in_sound_english(questions):
+    received = questions.ask("How many invoices were received in January 2025?")
+    assert received.suggestions == ("How many invoices were dated in January 2025?",)
+    assert 'those of "at the end of 2025".' in questions.ask("What did we owe at the end of 2025?").refused
+
+
+def test_what_is_due_first_goes_by_due_date_stated_or_derived(company, service):
+    rows = [
+        literal_reports.invoice("older", invoice_date=date(2026, 1, 1), due_date=date(2026, 4, 1)),
+        literal_reports.invoice("sooner", invoice_date=date(2026, 2, 1), due_date=None, payment_terms="Net 10"),
+    ]
+    literal_reports.publish_invoices(company, rows)
+    answer = service.ask("Which invoice is due first?")
+    assert [(row["document_id"], row["due_date"]) for row in answer.rows] == [("sooner", date(2026, 2, 11))]
+    assert "derived from payment terms" in answer.reading
+    assert service.ask("Which invoices have no due date?").rows == []
+
+
+def test_an_exempted_supplier_needs_no_order_until_that_is_forgotten(company, service):
+    def unordered():
+        suppliers = [{"supplier_id": "S1", "name": "Acme Tools", "po_required": True}]
+        literal_reports.publish_invoices(company, [row], suppliers=suppliers, po_balances=[{"po_id": "1"}])
+        return service.ask("Which suppliers don't need a PO?")
+
+    binding = Binding.of(row := literal_reports.invoice("a"))
+    exemption = append_decision(company, binding, Exempt(), made_by="ap", reason="Rent")
+    assert [(each["supplier"], each["po_required"]) for each in unordered().rows] == [("Acme Tools", False)]
+    append_decision(company, binding, Forget(number=exemption.number), made_by="ap", reason="No longer")
+    assert (unordered().rows, unordered().refused) == ([], None)
+    company.settings_file.write_text('[company]\npo_required = "if_ordered"')
+    assert "if it is ordered from" in unordered().refused
 
 
 def test_the_sql_of_an_answer_gives_the_same_rows(questions):

@@ -15,6 +15,7 @@ from invoice_assets.model.holds import CLEARED_CODES, HOLD_CODES
 from invoice_assets.model.money import minor_digits, to_major
 from invoice_assets.model.pages import Box, Content, Line, Page, PageView, Reading, Word
 from invoice_assets.model.published_tables import DECISION_LOG, PUBLISHED_TABLES
+from invoice_assets.publishing.due_dates import write_due_dates
 from invoice_assets.publishing.freshness import Survey
 from invoice_assets.publishing.generations import publish
 from invoice_assets.publishing.report import write_report
@@ -98,5 +99,9 @@ def publish_invoices(company, invoices, previous=None, *, with_report=False, **o
             pq.write_table(table.from_rows(rows[table.name]), generation.path / f"{table.name}.parquet")
 
     survey = Survey(company)
-    writers = [write_tables, *([partial(write_report, company, previous=previous)] if with_report else [])]
+    writers = [
+        write_tables,
+        partial(write_due_dates, company),
+        *([partial(write_report, company, previous=previous)] if with_report else []),
+    ]
     return publish(company, writers, inputs=survey.digests(), table_dates=survey.table_dates)

@@ -47,6 +47,21 @@ def test_a_clerk_codes_what_stays_behind_exports_it_and_recalls_it(company):
     assert clerk.client.get("/batches/accruals?as_of=March").status_code == 409
 
 
+def test_of_a_backlog_only_some_are_tried_for_the_format_and_all_that_fit_are_exported(company, monkeypatch):
+    monkeypatch.setattr("invoice_assets.review.batch_views.MOST_TRIED", 2)
+    for module in ("bills", "batches"):
+        monkeypatch.setattr(f"invoice_assets.publishing.export.{module}.BILLS_AT_ONCE", 2)
+    company.settings_file.write_text(SETTINGS)
+    clerk = Clerk(company, [])
+    bills = [bill(name, supplier_id="S9" if name in "ad" else "S1") for name in "abcde"]
+    publish_invoices(company, bills, suppliers=[{"supplier_id": "S1", "name": "Acme Tools", "account_code": "310"}])
+    page = clerk.open("/batches", format="xero")
+    assert "5 cleared invoices waiting" in page.text_content()
+    assert "At least 1 cleared invoice cannot go" in page.text_content()
+    clerk.submit(page.xpath("//form[@action='/batches']")[0])
+    assert exports_table(company)["document_id"].to_pylist() == ["b", "c", "e"]
+
+
 def test_a_recall_is_only_from_the_batch_that_was_shown(company):
     def export_as(batch):
         publish_invoices(company, [bill("a")])

@@ -81,7 +81,7 @@ def duplicate_check(
     *(published.RECONCILIATION, published.INVOICES, published.INVOICE_LINES, published.HOLDS),
     *(published.ORDER_USAGE, published.PO_BALANCES),
     group="matching",
-    reads=["tolerances", "need for orders"],
+    reads=["tolerances", "need for orders", "payment terms"],  # the last for the due dates that are published with it
 )
 def po_reconciliation(
     step: Step,

@@ -1,15 +1,18 @@
 """Making a batch of the cleared invoices, writing it again, and voiding it."""
 
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.published_tables import INVOICE_KEY, RECONCILIATION
 from invoice_assets.model.record_tables import BINDING_KEY, EXPORTS
-from invoice_assets.publishing.export.bills import prepared_bills
+from invoice_assets.model.schema import joined
+from invoice_assets.publishing.export.bills import BILLS_AT_ONCE, prepared_bills
 from invoice_assets.publishing.export.delivery import batch_folder, deliver
 from invoice_assets.publishing.export.formats import Tell, batch_files, layout_of, taken
 from invoice_assets.publishing.export.layout import Format, Layout, is_mostly_usd
@@ -43,7 +46,8 @@ def export_cleared(
     """The batches whose files this call wrote: a new one, and any that a stopped export left without files.
 
     A batch is recorded before its files are written, so no file ever holds an invoice that is not on record.
-    `shown` is the `cleared_digest` of the invoices that a person saw; if others are cleared now, none is exported.
+    `shown` is the `cleared_digest` of the invoices that a person saw: all that are cleared, or all of those that the
+    format can take. If they are others now, none is exported.
     `tell` hears of each that the format cannot take, which stays cleared.
     """
     with company.lock():
@@ -103,10 +107,13 @@ def _record_batch(company: Company, made_by: str, shown: str | None, format: For
     if changed := stale_inputs(company, generation):
         raise StaleReportError(changed)
     layout = Layout.of(company, format, seems_us=is_mostly_usd(generation.read(RECONCILIATION, ["currency"])))
-    bills = list(taken(prepared_bills(company, generation.read, _cleared_invoices(company, generation)), layout, tell))
-    if shown is not None and shown != cleared_digest(RECONCILIATION.from_rows(bills)):
+    cleared = _cleared_invoices(company, generation)
+    bills = taken(prepared_bills(company, generation.read, cleared), layout, tell)
+    pieces = iter(lambda: list(islice(bills, BILLS_AT_ONCE)), [])
+    frozen = pa.concat_tables([EXPORTS.from_rows([]), *map(EXPORTS.from_rows, pieces)])
+    ready = cleared.filter(pc.is_in(joined(cleared, INVOICE_KEY), joined(frozen, INVOICE_KEY).combine_chunks()))
+    if shown is not None and shown not in map(cleared_digest, (ready, cleared)):
         raise UserError("The cleared invoices have changed since they were shown, so none was exported. Look again.")
-    frozen = EXPORTS.from_rows(bills)
     with transaction(company, batches.SCHEMA + decision_log.SCHEMA, write=True) as connection:
         # Decisions do not wait for the company's lock, so one may have been made since the check above.
         if decision_log.log_digest(connection) != decisions:

@@ -62,12 +62,14 @@ class Coder:
 
     def coded(self, bill: TableRow, supplier: TableRow) -> TableRow:
         """Its lines also get `account_code_source` and `tax_code_source`, in words."""
+        bill = bill | {"supplier_keys": supplier_keys(bill)}
         lines, seen = bill["bill_lines"], defaultdict[str, Iterator[int]](count)
         main, has_one_rate = main_line(lines), len({line["tax_rate_pct"] for line in lines} - {None}) < 2
         # Where no line pairs with an order line, the goods are on all that the invoice uses.
         used = [] if any(line.get("po_line") for line in lines) else self._order_lines(bill["usage"])
         for line in lines:
-            line["namesakes_before"] = next(seen[squeezed(line["description"] or "")])
+            line["item"] = squeezed(line["description"] or "")
+            line["namesakes_before"] = next(seen[line["item"]])
             line["ordered"] = self._order_lines([line]) if line.get("po_line") or line["kind"] in CHARGES else used
         for line in sorted(lines, key=lambda line: line is not main):
             accounts = self._accounts(bill, line, main, supplier)
@@ -92,7 +94,7 @@ class Coder:
             yield main.get("account_code"), f"as line {main['line']}"
         yield from self._remembered("account_code", None, bill, None)
         yield supplier.get("account_code"), "from the supplier list"
-        yield from (self._last_exported[key] for key in supplier_keys(bill) if key in self._last_exported)
+        yield from (self._last_exported[key] for key in bill["supplier_keys"] if key in self._last_exported)
 
     def _tax_codes(
         self, bill: TableRow, line: TableRow, main: TableRow, supplier: TableRow, has_one_rate: bool
@@ -114,19 +116,19 @@ class Coder:
         self, name: str, rate: Decimal | None, bill: TableRow, line: TableRow, fits: Callable[[str], bool] = bool
     ) -> Iterator[Offer]:
         """What was said of this very line, of its order line, or of the same item on another invoice."""
-        item = squeezed(line["description"] or "")
-        yield self._chosen.get((name, rate, Binding.of(bill), item, line["namesakes_before"])), OWN_CHOICE
+        if self._chosen:
+            yield self._chosen.get((name, rate, Binding.of(bill), line["item"], line["namesakes_before"])), OWN_CHOICE
         ordered = line["ordered"]
         if len(codes := {row[name] for row in ordered}) == 1 and (code := codes.pop()) and fits(code):
             yield code, f"from order {ordered[0]['po_id']}"
-        yield from self._remembered(name, rate, bill, item)
+        yield from self._remembered(name, rate, bill, line["item"])
 
     def _order_lines(self, billed: Iterable[TableRow]) -> list[TableRow]:
         return [row for each in billed if (row := self._orders.get((each.get("po_id"), each.get("po_line"))))]
 
     def _remembered(self, name: str, rate: Decimal | None, bill: TableRow, item: str | None) -> Iterator[Offer]:
         """Of an item, or with none of the supplier. A choice for one line leaves its invoice's others alone."""
-        for supplier in supplier_keys(bill):
+        for supplier in bill["supplier_keys"]:
             for code, binding in reversed(self._taught.get((name, rate, supplier, item), ())):
                 if binding != Binding.of(bill):
                     yield code, f"chosen for {binding.document_id}"

@@ -1,8 +1,8 @@
 """The files that every batch has: its invoices and their lines, in major units."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from invoice_assets.model.money import minor_digits, to_major
@@ -15,6 +15,7 @@ NAMING = ("batch", "document_id", "part", "supplier_id", "invoice_id")
 DESCRIBING = ("document_type", "supplier_name", "supplier_tax_id", "invoice_date", "due_date", "po_id", "currency")
 AMOUNTS = ("subtotal_amount", "shipping_amount", "discount_amount", "tax_amount", "gross_amount")
 LINE_TEXTS = ("line", "item_code", "description", "po_id", "po_line", "currency")
+NUMBERS = {"quantity": "quantity", "unit_price": "unit_price", "tax_rate": "tax_rate_pct"}
 INVOICE_HEADINGS_1 = (*NAMING, *DESCRIBING, *AMOUNTS)
 LINE_HEADINGS_1 = (*NAMING, *LINE_TEXTS, "quantity", "unit_price", "amount", "net_amount")
 INVOICE_HEADINGS_2 = (
@@ -48,15 +49,16 @@ def plain_files(stem: str, bills: Sequence[TableRow], *, has_codes: bool) -> Fil
     }
 
 
-def _sheet(title: str, headings: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Worksheet:
-    return Worksheet(title, headings, [[_cell(row, heading) for heading in headings] for row in rows])
+def _sheet(title: str, headings: Sequence[str], rows: Iterable[TableRow]) -> Worksheet:
+    cells = list(map(_cell_of, headings))
+    return Worksheet(title, headings, [[cell(row) for cell in cells] for row in rows])
 
 
-def _cell(row: Mapping[str, Any], heading: str) -> Any:
+def _cell_of(heading: str) -> Callable[[TableRow], Any]:
     if heading.endswith("amount"):
-        minor = row[f"{heading.removesuffix('_amount')}_minor"]
-        return None if minor is None else to_major(minor, row["currency"])
-    value = row["tax_rate_pct" if heading == "tax_rate" else heading]
-    if isinstance(value, Decimal):
-        return plain_number(value, minor_digits(row["currency"]) if heading == "unit_price" else 0)
-    return value
+        name = f"{heading.removesuffix('_amount')}_minor"
+        return lambda row: None if row[name] is None else to_major(row[name], row["currency"])
+    if name := NUMBERS.get(heading, ""):
+        plain, is_money = cache(plain_number), heading == "unit_price"
+        return lambda row: None if row[name] is None else plain(row[name], is_money * minor_digits(row["currency"]))
+    return itemgetter(heading)

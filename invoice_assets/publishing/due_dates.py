@@ -4,13 +4,33 @@ from collections.abc import Callable
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
+from invoice_assets.model.company import Company
 from invoice_assets.model.input_tables import SUPPLIERS
-from invoice_assets.model.published_tables import INVOICE_DETAILS, INVOICE_KEY
+from invoice_assets.model.published_tables import DERIVED_DUE_DATES, INVOICE_DETAILS, INVOICE_KEY, RECONCILIATION
 from invoice_assets.model.schema import DATE, TEXT, Table, joined, with_columns
+from invoice_assets.publishing.generations import Generation
 from invoice_assets.values.terms import due_by
 
 Read = Callable[[Table, list[str]], pa.Table]
+
+
+def write_due_dates(company: Company, generation: Generation) -> None:
+    rows = generation.read(RECONCILIATION, [*INVOICE_KEY, "supplier_id", "invoice_date", "due_date", "gross_minor"])
+    rows = with_due_dates(
+        rows.filter(rows["due_date"].is_null()), generation.read, company.settings().export.payment_terms
+    )
+    rows = rows.filter(rows["due_date"].is_valid()).rename_columns({"due_date": "derived_due_date"})
+    pq.write_table(DERIVED_DUE_DATES.conformed(rows), generation.path / f"{DERIVED_DUE_DATES.name}.parquet")
+
+
+def with_published_due_dates(rows: pa.Table, generation: Generation) -> pa.Table:
+    """With `due_date` filled in, and the `terms` that gave it."""
+    derived = generation.read(DERIVED_DUE_DATES)
+    derived = derived.take(pc.index_in(joined(rows, INVOICE_KEY), joined(derived, INVOICE_KEY).combine_chunks()))
+    filled = with_columns(rows, due_date=pc.coalesce(rows["due_date"], derived["derived_due_date"]))
+    return filled.append_column("terms", derived["terms"])
 
 
 def with_due_dates(documents: pa.Table, read: Read, company_terms: str | None) -> pa.Table:
