@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from invoice_assets.evaluation.comparison import wrong_fields
 from invoice_assets.evaluation.gold import load_gold
@@ -21,9 +20,8 @@ def gold_differences_of(folder: Path, documents: StoredTable, extracted: StoredT
     if not answers:
         return GOLD_DIFFERENCES.from_rows([])
     files = dict(zip(*documents.arrow(["document_id", "sha256"]).to_pydict().values(), strict=True))
-    is_wanted = pc.field("sha256").isin(pa.array([files.get(answer.document_id) for answer in answers], pa.string()))
-    rows = (row for batch in extracted.batches() for row in batch.filter(is_wanted).to_pylist())
-    found = {(row["sha256"], row["part"]): invoice_from_row(row) for row in rows}
+    rows = extracted.rows_with("sha256", [files.get(answer.document_id) or "" for answer in answers])
+    found = {(row["sha256"], row["part"]): invoice_from_row(row) for row in rows.to_pylist()}
     return GOLD_DIFFERENCES.from_rows(
         {
             "document_id": answer.document_id,

@@ -197,7 +197,7 @@ DECISION_LOG = Table(
 
 DERIVED_DUE_DATES = Table(
     "derived_due_dates",
-    "One row per document and part that states no due date, where payment terms give one.",
+    "One row per row of `invoices` that states no due date, where payment terms give one.",
     INVOICE_KEY,
     (
         DOCUMENT_ID,

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.input_tables import SUPPLIERS
-from invoice_assets.model.published_tables import DERIVED_DUE_DATES, INVOICE_DETAILS, INVOICE_KEY, RECONCILIATION
+from invoice_assets.model.published_tables import DERIVED_DUE_DATES, INVOICE_DETAILS, INVOICE_KEY, INVOICES
 from invoice_assets.model.schema import DATE, TEXT, Table, joined, with_columns
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.values.terms import due_by
@@ -17,7 +17,8 @@ Read = Callable[[Table, list[str]], pa.Table]
 
 
 def write_due_dates(company: Company, generation: Generation) -> None:
-    rows = generation.read(RECONCILIATION, [*INVOICE_KEY, "supplier_id", "invoice_date", "due_date", "gross_minor"])
+    """Of real invoices, so that a quote is never due."""
+    rows = generation.read(INVOICES, [*INVOICE_KEY, "supplier_id", "invoice_date", "due_date", "gross_minor"])
     rows = with_due_dates(
         rows.filter(rows["due_date"].is_null()), generation.read, company.settings().export.payment_terms
     )

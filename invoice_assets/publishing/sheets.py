@@ -90,7 +90,8 @@ def _add_sheet(workbook: Workbook, sheet: Worksheet, style: Callable[..., Any]) 
         page.set_column(column, column, min(widest + 5, WIDEST_COLUMN))
     for index, row in enumerate(sheet.rows, top + 1):
         for column, cell in enumerate(row):
-            _write_cell(page, index, column, cell, style)
+            if cell is not None:
+                _write_cell(page, index, column, cell, style)
     page.freeze_panes(top + 1, 0)
     page.autofilter(top, 0, top + len(sheet.rows), len(sheet.headings) - 1)
     for position, bars in enumerate(sheet.charts):
@@ -107,7 +108,7 @@ def _write_cell(page: Any, row: int, column: int, cell: Any, style: Callable[...
         page.write_datetime(row, column, cell.replace(tzinfo=None), style(num_format="yyyy-mm-dd hh:mm"))
     elif isinstance(cell, date):
         page.write_datetime(row, column, cell, style(num_format="yyyy-mm-dd"))
-    elif cell is not None:
+    else:
         page.write_number(row, column, cell)
 
 

@@ -48,8 +48,12 @@ def answer_table(answer: Answer) -> str:
     return table if rows else f"{table}\n(no rows)"
 
 
+def is_record(answer: Answer) -> bool:
+    """One row of many columns is too wide for a table."""
+    return len(answer.rows) == 1 and len(answer.columns) > MOST_COLUMNS
+
+
 def _record(answer: Answer) -> str:
-    """One row of many columns reads better downwards."""
     return text_table(
         (), ((name, _cell(value)) for name, value in answer.rows[0].items() if value not in (None, "")), ()
     )
@@ -71,6 +75,7 @@ def answer_text(answer: Answer) -> str:
         return "\n".join((f"Not answered. {printable(answer.refused)}", "", "You could ask:", *suggestions))
     sql = "\n".join(f"  {printable(line)}" for line in (answer.sql or "").split("\n"))
     notices = [cut_notice(answer)] if answer.is_cut else []
-    is_record = len(answer.rows) == 1 and len(answer.columns) > MOST_COLUMNS
     reading = textwrap.fill(f"Read as: {printable(answer.reading or '')}", 100, break_on_hyphens=False)
-    return "\n\n".join((_record(answer) if is_record else answer_table(answer), *notices, reading, f"SQL:\n{sql}"))
+    return "\n\n".join(
+        (_record(answer) if is_record(answer) else answer_table(answer), *notices, reading, f"SQL:\n{sql}")
+    )

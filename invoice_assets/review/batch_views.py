@@ -16,8 +16,8 @@ from invoice_assets.publishing.export.plain_files import plain_names
 from invoice_assets.publishing.sheets import csv_bytes
 from invoice_assets.records.batches import list_batches, live_batch
 from invoice_assets.review.coding import bills_of
-from invoice_assets.review.desk import control_totals, desk, snapshot
-from invoice_assets.review.queue import Queue, QueueFilter
+from invoice_assets.review.desk import control_totals, desk, requested_page, snapshot
+from invoice_assets.review.queue import PAGE_SIZE, Queue, QueueFilter
 
 # Trying a bill against a format is most of the work of exporting it.
 MOST_TRIED = 2000
@@ -36,9 +36,12 @@ def show() -> str:
         tried = bills_of(snapshot(), cleared["key"][:MOST_TRIED].to_pylist())
         passed = RECONCILIATION.from_rows(taken(tried, layout, left.append))
         ready = cleared if is_tried_in_part else passed
+    page, page_count = requested_page(len(batches))
     return render_template(
         "batches.html",
-        batches=batches[::-1],
+        listed=batches[::-1][(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        page=page,
+        page_count=page_count,
         layout=layout,
         formats=FORMAT_LABELS,
         ready_count=len(ready),

@@ -9,7 +9,7 @@ from invoice_assets.model.errors import UserError
 from invoice_assets.model.published_tables import QUERYABLE_TABLES
 from invoice_assets.publishing.sheets import Bars, Worksheet, csv_bytes
 from invoice_assets.questions.answer import Answer
-from invoice_assets.questions.display import cut_notice, json_line
+from invoice_assets.questions.display import cut_notice, is_record, json_line
 from invoice_assets.review.desk import desk
 
 ROWS_SHOWN = 500
@@ -27,7 +27,7 @@ views = Blueprint("questions", __name__, url_prefix="/ask")
 
 @views.context_processor
 def _template_names() -> dict[str, Any]:
-    return {"cut_notice": cut_notice, "table_names": [table.name for table in QUERYABLE_TABLES]}
+    return {"cut_notice": cut_notice, "is_record": is_record, "table_names": [table.name for table in QUERYABLE_TABLES]}
 
 
 @views.get("")

@@ -11,7 +11,6 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
@@ -51,6 +50,11 @@ def command(*arguments):
     subprocess.run([*COMMAND, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL, **QUIET)
 
 
+def start_and_end(server):
+    with server:
+        pass
+
+
 def copied(source, folder):
     """Nothing here writes a document, so those are only linked."""
     left_out = shutil.ignore_patterns("inbox", "originals", "generations", "latest", "dagster")
@@ -83,17 +87,13 @@ def mark_exported(generation):
 
 def time_commands(clock, company):
     root = company.root
-    clock('`ask "What is overdue?"`', partial(command, "ask", root, "What is overdue?"))
+    clock("`ask`, for the top suppliers", partial(command, "ask", root, "Top 5 suppliers by spend"))
+    clock("`ask`, for a list of all that is overdue", partial(command, "ask", root, "What is overdue?"))
     clock("`sql`, a count by status", partial(command, "sql", root, "SELECT status, count(*) FROM invoices GROUP BY 1"))
     clock("`mcp`, to start and end", partial(command, "mcp", root))
     clock("`accruals`", partial(command, "accruals", root))
     clock("`export --list`", partial(command, "export", root, "--list"))
-    with ExitStack() as servers:
-        review = review_command(company, "--no-browser", **QUIET)
-        clock("`review`, until it listens", partial(servers.enter_context, review))
-    with ExitStack() as servers:
-        dev = web_command("dev", company, stdout=subprocess.DEVNULL, **QUIET)
-        clock("`dev`, until it listens", partial(servers.enter_context, dev))
+    clock("`review`, to listen and end", partial(start_and_end, review_command(company, "--no-browser", **QUIET)))
 
 
 def time_screens(clock, company):
@@ -113,6 +113,7 @@ def time_screens(clock, company):
     of_held, of_cleared = (urlencode({"document_id": row["document_id"]}) for row in (held, cleared))
     with served(company, lambda: None) as link:
         fetch("ask", question="Top item by spend")  # waits for the engine
+        fetch(f"invoice?{of_cleared}")  # compiles its templates
         screen("The queue", "")
         screen("The queue, all by supplier, last page", "?tab=all&order=supplier&page=9999")
         screen("The queue, searched", f"?{urlencode({'tab': 'all', 'search': held['supplier_name']})}")
@@ -135,11 +136,10 @@ def time_screens(clock, company):
         )
         screen("The queue, until that run ends", "")
         republish(company, current_generation(company), mark_exported)
-        clock("The first screen after a run", partial(fetch, ""))
+        clock("The first screen after a run, an invoice", partial(fetch, f"invoice?{of_held}"))
         screen("An exported invoice", f"invoice?{of_cleared}&tab=exported")
         screen("Export, with that batch", "batches")
         screen("Downloading its lines", "batches/1/batch-0001-lines.csv")
-        screen("Downloading its workbook", "batches/1/batch-0001.xlsx")
     clock(
         "`export --void`, without the run",
         partial(command, "export", company.root, "--void", 1, "--reason", "Timing", "--no-run"),
@@ -159,6 +159,8 @@ def main():
         clock("`extract`, of a digital PDF", partial(command, "extract", min((demo / "inbox").glob("*.pdf"))))
         clock("`evaluate`, of the demo", partial(command, "evaluate", demo))
         companies.insert(0, Company.open(demo))
+        dev = web_command("dev", companies[0], stdout=subprocess.DEVNULL, **QUIET)
+        clock("`dev`, to listen and end", partial(start_and_end, dev))
         sizes = [f"{len(current_generation(each).read(RECONCILIATION, ['part'])):,} documents" for each in companies]
         for number, source in enumerate(companies):
             company = copied(source, Path(scratch, str(number)))

@@ -7,6 +7,7 @@ from invoice_assets.intake.tables.loading import load_table
 from invoice_assets.model.published_tables import RECONCILIATION
 from invoice_assets.model.settings import TableSettings
 from invoice_assets.publishing.export.bills import prepared_bills
+from invoice_assets.publishing.freshness import Survey
 from invoice_assets.publishing.generations import current_generation
 from tests.publishing.bills import SETTINGS, SUPPLIER, bill, exported, line
 from tests.review.literal_reports import invoice, publish_invoices
@@ -119,6 +120,14 @@ def test_a_due_date_comes_from_the_nearest_terms_and_is_marked(company, cli):
         ("", ""),
         ("", ""),
     ]
+
+
+def test_new_company_terms_call_for_a_new_report_but_do_not_stop_an_export(company, cli):
+    generation = publish_invoices(company, [bill("a", due_date=None)])
+    company.settings_file.write_text("[export]\npayment_terms = 7")
+    assert Survey(company).changed_since(generation) == ["payment terms"]
+    cli("export")
+    assert [row["due_date"] for row in exported(company, "-invoices.csv")] == ["2026-03-24"]
 
 
 def test_company_terms_that_are_not_understood_stop_the_export(company, cli):

@@ -160,11 +160,13 @@ def test_what_is_due_first_goes_by_due_date_stated_or_derived(company, service):
     rows = [
         literal_reports.invoice("older", invoice_date=date(2026, 1, 1), due_date=date(2026, 4, 1)),
         literal_reports.invoice("sooner", invoice_date=date(2026, 2, 1), due_date=None, payment_terms="Net 10"),
+        literal_reports.invoice("quote", "not_an_invoice", due_date=None, payment_terms="Net 10"),
     ]
     literal_reports.publish_invoices(company, rows)
     answer = service.ask("Which invoice is due first?")
     assert [(row["document_id"], row["due_date"]) for row in answer.rows] == [("sooner", date(2026, 2, 11))]
     assert "derived from payment terms" in answer.reading
+    assert texts(service.query("SELECT document_id FROM derived_due_dates")) == [("sooner",)]
     assert service.ask("Which invoices have no due date?").rows == []
 
 

@@ -144,6 +144,11 @@ def test_a_question_gives_a_table_a_chart_editable_sql_and_a_download(page):
     expect(page.get_by_label("Question")).to_have_value("Top 3 suppliers by spend in EUR")
     expect(page.locator(".answer tbody tr")).to_have_count(3)
 
+    page.get_by_label("Question").evaluate("""input => { // in one turn, before the first is answered
+        for (input.value of ["Spend by month", "Why is CM-55946 held?"]) input.form.requestSubmit();
+    }""")
+    expect(page.locator(".answer .figures")).to_contain_text("bank account")
+
     page.get_by_label("SQL").fill(f"SELECT '<b>bold</b>' AS name, '{FORMULA}' AS formula")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".answer td")).to_have_text(["<b>bold</b>", FORMULA])

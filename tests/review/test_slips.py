@@ -201,7 +201,7 @@ def test_an_export_takes_only_what_its_tab_showed_and_a_batch_is_voided_once(off
     assert waiting == ["2", "1,000.50 EUR", "900.50 EUR", "1", "12,000 JPY", "12,000 JPY"]
     with first.expect_navigation():
         first.get_by_role("button", name="Export a batch").click()
-    expect(first.locator(".list .totals td")).to_have_text(waiting)
+    expect(first.locator(".batch .totals td")).to_have_text(waiting)
     assert exports_table(office.company)["document_id"].to_pylist() == ["a", "b", "late"]
 
     second.goto("batches")

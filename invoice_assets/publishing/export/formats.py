@@ -52,7 +52,7 @@ def batch_files(company: Company, batch: Batch, layout: Layout, tell: Tell = lam
     """The plain files first. All are from the frozen invoices, so the rows are the same whatever has changed since."""
     if not batch.invoice_count:
         raise UserError(f"Every invoice of batch {batch.number} was recalled.")
-    stem, frozen = file_stem(batch), batch_invoices(company, batch.number).to_pylist()
+    stem, frozen = file_stem(batch), batch_invoices(company, batch.number).drop_columns("usage").to_pylist()
     files = plain_files(stem, frozen, has_codes=batch.layout is not None)
     if layout.format == "csv":
         return files

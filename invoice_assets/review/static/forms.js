@@ -5,7 +5,7 @@ import { STOPPED, checkState, showTrouble } from "./live.js";
 
 on("submit", "form[method=post]:not([data-downloads])", async (form, event) => {
   event.preventDefault();
-  if (form.hasAttribute("aria-busy")) return;
+  if (form.hasAttribute("aria-busy")) return form.toggleAttribute("data-is-wanted-again", true);
   const isCorrection = form.matches(".corrections");
   if (!isCorrection && hasEdits()) return showError(form, "Save or discard your corrections first.");
   form.setAttribute("aria-busy", "true");
@@ -17,6 +17,10 @@ on("submit", "form[method=post]:not([data-downloads])", async (form, event) => {
     return location.assign(reply.location);
   }
   form.removeAttribute("aria-busy");
+  // The answer to one question must not stand under the next.
+  const isOutdated = form.hasAttribute("data-is-wanted-again") && reply.html && encoded(new FormData(form)) !== encoded(data);
+  form.removeAttribute("data-is-wanted-again");
+  if (isOutdated) return form.requestSubmit();
   if (reply.error) showError(form, reply.error);
   if (reply.is_stale) offer(form, "look-again");
   if (reply.confirmation) {
@@ -32,6 +36,8 @@ on("submit", "form[method=post]:not([data-downloads])", async (form, event) => {
 on("keydown", "form", (_, event) => {
   if (event.key === "Enter" && event.repeat) event.preventDefault();
 });
+
+const encoded = (data) => String(new URLSearchParams(data));
 
 async function send(form, data) {
   try {
