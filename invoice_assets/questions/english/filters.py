@@ -41,6 +41,12 @@ def field_of(term: Term) -> str | None:
     return term.value.field if term.kind == "filter" and isinstance(term.value, Choice | Period) else None
 
 
+def asks_which_suppliers(terms: Terms) -> bool:
+    """And not for their figures or their ranks."""
+    has_figures = terms.has("extreme|aggregate|measure|money:spend|by:per")
+    return bool(terms.find("which|count dimension:supplier")) and not has_figures
+
+
 def _choice(field: str, values: tuple[str, ...]) -> Term:
     return Term("filter", Choice(field, values))  # type: ignore[arg-type]
 
@@ -141,7 +147,7 @@ def _list(
         return None
     if not (link or terms.has("versus")):
         return None
-    is_of_each = terms.find("which dimension:supplier") and not terms.has("extreme|having|versus|comparative")
+    is_of_each = field != "supplier" and asks_which_suppliers(terms) and not terms.has("having|versus|comparative")
     if link and link.kind == "and" and not link.value and (is_of_each or terms.before(first).fits("containing")):
         raise Refusal('Here "and" could mean both or either. Say "or" for either.')
     if isinstance(first.value, Period):

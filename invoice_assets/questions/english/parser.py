@@ -6,7 +6,7 @@ from dataclasses import replace
 from invoice_assets.questions.answer import Refusal
 from invoice_assets.questions.catalog import Catalog
 from invoice_assets.questions.english.draft import Draft
-from invoice_assets.questions.english.filters import field_of, read_filters
+from invoice_assets.questions.english.filters import asks_which_suppliers, field_of, read_filters
 from invoice_assets.questions.english.lookups import look_up
 from invoice_assets.questions.english.periods import UNIT, read_periods
 from invoice_assets.questions.english.phrasing import read_beside_filters
@@ -67,14 +67,19 @@ def _refuse_what_is_not_recorded(terms: Terms) -> None:
 
 def _refuse_what_takes_two_steps(terms: Terms) -> None:
     """A filter chooses single invoices. It cannot say what all of a supplier's have, or choose a supplier's others."""
-    text, suppliers = terms.text.lower(), terms.all("dimension:supplier")
-    is_of_suppliers = any(terms.before(noun).fits("which|count") for noun in suppliers) and not terms.has("extreme")
-    is_universal = is_of_suppliers and re.search(r"\b(only|just|single|every|(have|has|had|are) all)\b", text)
+    text = terms.text.lower()
+    is_universal = asks_which_suppliers(terms) and re.search(
+        r"\b(only|just|single|every|(have|has|had|are) all)\b", text
+    )
     is_sole_cause = terms.has("state:held") and re.search(r"\b(only|just) (because|for|due to|held)", text)
     if is_universal or is_sole_cause or re.match(r"(are|is|were|have|has|do|did) (all|every)", text):
         raise Refusal('"All", "every" and "only" are not worked out. Ask for the exceptions, such as what is held.')
-    for noun in suppliers:
-        is_object = terms.before(noun).fits("money|aggregate|dimension:invoice") and terms.after(noun).kind != "end"
+    if "cumulative" in text and terms.has("trend|by") and terms.has(f"trend|{UNIT}"):
+        raise Refusal("Running totals are not worked out. Ask for each period's total.")
+    for noun in terms.all("dimension:supplier"):
+        is_object = terms.before(noun).fits("money|aggregate|dimension:invoice") and not terms.after(noun).fits(
+            "end|compare"
+        )
         if is_object and terms.after(noun).follows("with", "whose", "have"):
             raise Refusal(f"Ask first which {noun.text} those are, and then about them by name.")
     for when in terms.all("when"):
