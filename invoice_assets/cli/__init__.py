@@ -5,12 +5,14 @@ from importlib import import_module
 import click
 
 from invoice_assets.model.errors import MachineError, UserError
+from invoice_assets.model.process import tune_process
 
 # Each is the function of that name in the module of that name, imported only when it is called for.
 COMMANDS = (
     *("demo", "init", "run", "dev", "extract", "evaluate", "sql", "ask", "review", "decide", "export", "accruals"),
     "mcp",
 )
+SERVERS = ("review", "mcp")
 
 
 class Commands(click.Group):
@@ -34,8 +36,11 @@ class Commands(click.Group):
 
 @click.group(cls=Commands)
 @click.version_option(package_name="invoice-assets")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Find which supplier invoices are clear to pay, which are held, and why.
 
     Start with `invoice-assets demo`.
     """
+    if context.invoked_subcommand not in SERVERS:
+        tune_process()

@@ -32,7 +32,7 @@ def run_and_report(company: Company, ocr: OcrMode | None = None) -> None:
     for difference in generation.read(GOLD_DIFFERENCES)["difference"].to_pylist():
         click.echo(f"Check matches_gold failed: {difference}", err=True)
     click.echo(summary_text(summarize(generation)))
-    click.echo(f"\nReport: {generation.path / REPORT}")
+    click.echo(f"\nReport: {company.output / 'latest' / REPORT}")
 
 
 def _take_mail(company: Company, settings: "Settings") -> None:

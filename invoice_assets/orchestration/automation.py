@@ -15,7 +15,8 @@ from invoice_assets.publishing.freshness import Survey
 from invoice_assets.publishing.generations import last_generation
 from invoice_assets.storage.files import digest_of
 
-TICK_SECONDS = 5
+# The daemon looks at its sensors every 5 s. Asked for just that, it finds every other look a moment too early.
+TICK_SECONDS = 4
 # An inbox that never rests must not put the run off for good. A file caught half-written is read again when whole.
 LONGEST_WAIT_SECONDS = 300
 # A run that was killed or failed is tried again, though nothing has changed.

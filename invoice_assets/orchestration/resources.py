@@ -15,7 +15,7 @@ from invoice_assets.model.limits import OcrMode
 from invoice_assets.model.schema import Table
 from invoice_assets.orchestration.metadata import previewed
 from invoice_assets.orchestration.naming import Naming
-from invoice_assets.publishing.freshness import Survey
+from invoice_assets.publishing.freshness import Survey, locked_survey
 from invoice_assets.storage.tables import MissingTableError, StoredTable, TableStore
 
 DECLARED: dict[str, Table] = {}
@@ -83,8 +83,8 @@ def company_resources(company: Company, naming: Naming, **options: Any) -> dict[
 
     @dg.resource(description="One company, whose lock it holds for as long as the run lasts.")
     def locked() -> Iterator[LockedCompany]:
-        with company.lock():
-            yield LockedCompany(Survey(company), **options)
+        with locked_survey(company) as survey:
+            yield LockedCompany(survey, **options)
 
     def tables(context: dg.InitResourceContext) -> Any:
         settings = company.settings()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import MachineError
 from invoice_assets.model.limits import OcrMode
-from invoice_assets.publishing.freshness import RECORDS, Survey
-from invoice_assets.publishing.generations import Generation, current_generation, last_generation
+from invoice_assets.publishing.freshness import RECORDS, Survey, locked_survey
+from invoice_assets.publishing.generations import Generation, current_generation, last_generation, link_latest
 from invoice_assets.publishing.verification import MixedTablesError
 from invoice_assets.storage.tables import MissingTableError
 
@@ -22,10 +22,11 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 def run_company(company: Company, ocr: OcrMode | None = None) -> Generation:
     """Dagster takes a second to import, so it is left alone where the report is current."""
-    with company.lock():
-        survey, last = Survey(company), last_generation(company)
+    with locked_survey(company) as survey:
+        last = last_generation(company)
         changed = survey.changed_since(last) if last and last.is_final and last.ocr == ocr else None
         if last and changed == [] and last.table_dates == survey.table_dates and last.is_whole_and_todays:
+            link_latest(company, last)
             return last
         if changed and set(changed) <= set(RECORDS):
             with suppress(MissingTableError, MixedTablesError):

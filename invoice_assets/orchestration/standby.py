@@ -1,5 +1,6 @@
 """A process that stands by to run the checks, for a server that should neither hold a run's memory nor die with it."""
 
+import gc
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import suppress
 
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import MachineError, UserError
+from invoice_assets.model.process import tune_process
 
 
 class Standby:
@@ -47,7 +49,9 @@ def serve(company: Company) -> None:
         except (UserError, MachineError, OSError) as failure:
             error = str(failure)
         print(json.dumps(error), file=replies, flush=True)
+        gc.collect()
 
 
 if __name__ == "__main__":
+    tune_process()
     serve(Company.open(sys.argv[1]))

@@ -1,6 +1,7 @@
 """Digests of everything outside the graph that tables are made from. They tell what is still current."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -95,6 +96,19 @@ class Survey:
         return digest_of(
             _files_digest(file), self.settings.tables.get(name), self.settings.tables.keys() <= TABLE_FILES.keys()
         )
+
+
+_LOCKED: dict[Company, Survey] = {}
+
+
+@contextmanager
+def locked_survey(company: Company) -> Iterator[Survey]:
+    """Holds the company's lock. Whoever asks again inside gets the same survey, so a run lists the inbox once."""
+    with company.lock(), ExitStack() as stack:
+        if company not in _LOCKED:
+            _LOCKED[company] = Survey(company)
+            stack.callback(_LOCKED.pop, company)
+        yield _LOCKED[company]
 
 
 def stale_inputs(company: Company, generation: Generation) -> list[str]:

@@ -19,6 +19,7 @@ from invoice_assets.publishing.report import write_report
 from invoice_assets.records.arrivals import close_arrival
 from invoice_assets.records.decision_log import last_number, read_decisions
 from invoice_assets.storage.tables import MissingTableError, StoredTable
+from invoice_assets.storage.urls import locate
 
 COPYING_THREADS = 2
 
@@ -54,6 +55,11 @@ def _write(table: Table, stored: StoredTable, generation: Generation, previous: 
             return
     if not stored.is_sound:
         raise MissingTableError(table.name)
+    if len(stored.urls) == 1:
+        filesystem, source = locate(stored.urls[0])
+        filesystem.get_file(source, str(path))
+        if pq.read_schema(path) == table.schema:
+            return
     with pq.ParquetWriter(path, table.schema) as writer:
         for batch in stored.batches(table.names):
             writer.write_batch(batch)

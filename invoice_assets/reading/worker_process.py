@@ -1,5 +1,6 @@
 """The child process that reads documents: requests arrive on stdin and replies leave on stdout, both pickled."""
 
+import gc
 import os
 import pickle
 import queue
@@ -12,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 from invoice_assets.model.limits import ReadOptions
 from invoice_assets.model.pages import Reading
+from invoice_assets.model.process import tune_process
 from invoice_assets.reading import progress
 from invoice_assets.reading.failures import ModelError
 
@@ -28,6 +30,7 @@ class Request(NamedTuple):
 
 def serve() -> None:
     """Replies are pairs: any number of ("alive", extra seconds), then ("done", result) or ("raised", exception)."""
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     replies, sending = os.fdopen(os.dup(1), "wb"), threading.Lock()
     os.dup2(2, 1)  # a library that prints must not corrupt the replies
@@ -48,6 +51,7 @@ def serve() -> None:
             send("raised", error)
         except Exception:  # noqa: BLE001 - a bug, which the parent raises
             send("raised", RuntimeError(f"A reading process failed:\n{traceback.format_exc()}"))
+        gc.collect(1)  # of what this document left, so it is quick
 
 
 def receive(stream: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:

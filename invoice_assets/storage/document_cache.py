@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from invoice_assets.model.schema import Table
@@ -51,7 +50,7 @@ class DocumentCache:
         )
         content = buffer.getvalue()
         write_url(url := f"{self.url}/{_segment_name(content)}", content)
-        return Segment(url, len(content), _keys(rows))
+        return Segment(url, len(content), segment_keys(url))
 
     def segments(self) -> list[Segment]:
         """The sound ones. The rest are deleted, so that their files are worked on again."""
@@ -121,7 +120,8 @@ def segment_keys(url: str) -> frozenset[str]:
     """A segment is named by its bytes, so this holds for good."""
     filesystem, path = locate(url)
     with filesystem.open(path, "rb") as file:
-        return _keys(pq.ParquetFile(file, read_dictionary=["sha256"]).read(["sha256"]))
+        groups = pq.ParquetFile(file, read_dictionary=["sha256"]).read(["sha256"])["sha256"].chunks
+    return frozenset(key for group in groups for key in group.dictionary.to_pylist())
 
 
 def read_segment(url: str) -> pa.Table:
@@ -131,7 +131,3 @@ def read_segment(url: str) -> pa.Table:
 
 def _segment_name(content: bytes) -> str:
     return f"{hashlib.sha256(content).hexdigest()}.parquet"
-
-
-def _keys(rows: pa.Table) -> frozenset[str]:
-    return frozenset(pc.unique(rows["sha256"]).to_pylist())
