@@ -25,7 +25,7 @@ class Rule:
 
 
 def rule(hold: str, when: str, sentence: str | None = None, **facts: str) -> Rule:
-    """The sentence may quote {expected} and {found}; where it varies, give `detail` instead."""
+    """The sentence may quote {found}, {expected}, or that as what is {left}. Where it varies, give `detail` instead."""
     return Rule(when, {"hold": sql_list([hold])} | ({"detail": sql_list([sentence])} if sentence else {}) | facts)
 
 
@@ -68,12 +68,14 @@ def hold_digest(**facts: str) -> str:
 
 def as_holds(found: DataFrame, invoices: DataFrame) -> DataFrame:
     """With numbers printed, the sentence filled in, and the digest that a release must name."""
+    sentence = "replace(detail, '{left}', if(expected_number > 0, '{expected}', 'nothing'))"
+    sentence = f"replace({sentence}, '{{expected}}', coalesce(expected, 'none'))"
     return derive(
         found.join(invoices.select("entry", "released_holds", "values_are_released"), "entry"),
         expected=f"coalesce(expected, {_printed('expected_number')})",
         found=f"coalesce(found, {_printed('found_number')})",
         difference=f"try_cast(found_number - expected_number AS {NUMBER})",
-        detail="replace(replace(detail, '{expected}', coalesce(expected, 'none')), '{found}', coalesce(found, 'none'))",
+        detail=f"replace({sentence}, '{{found}}', coalesce(found, 'none'))",
         hold_digest=digest(*RELEASED_FACTS),
         was_released=f"(hold NOT IN ({UNRELEASABLE}) AND array_contains(released_holds, hold_digest)) IS TRUE",
     ).select(*WORDED_FINDINGS.names)

@@ -96,6 +96,12 @@ def tax_key(tax_id: str) -> str:
     return f"CASE WHEN {tax_id} RLIKE '{ENOUGH_DIGITS}' THEN {key} END"
 
 
+def tax_country(tax_id: str) -> str:
+    """The prefix that its key leaves out. Northern Ireland, Greece and Switzerland each have two."""
+    prefix = f"nullif(regexp_extract({compact(tax_id)}, '{COUNTRY}', 0), '')"
+    return f"CASE {prefix} WHEN 'XI' THEN 'GB' WHEN 'EL' THEN 'GR' WHEN 'CHE' THEN 'CH' ELSE {prefix} END"
+
+
 def tax_ids_conflict(one_key: str, other_key: str) -> str:
     """IDs of different lengths are of different kinds, such as a VAT number and a company number."""
     return f"({one_key} <> {other_key} AND length({one_key}) = length({other_key}))"

@@ -7,6 +7,7 @@ from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, ORDER
 from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, REAL, TEXT, TEXTS, Column, Table, list_of
 
 BINDING = (DOCUMENT_ID, SHA256, *PAGE_RANGE)
+DISPUTED = -1
 BINDING_KEY = tuple(column.name for column in BINDING)
 CHOSEN_SUPPLIER = (
     Column("supplier_id", TEXT, "The supplier chosen"),
@@ -40,13 +41,17 @@ DECISIONS = Table(
         Column("corrections", TEXT, "JSON: the corrected value of each field"),
         *CHOSEN_SUPPLIER,
         Column("is_rejected", FLAG, "Whether it is rejected"),
-        Column("rejected_at_arrival", INTEGER, "The latest arrival when it was rejected; later ones were sent again"),
+        Column(
+            "rejected_at_arrival",
+            INTEGER,
+            f"The latest arrival when it was rejected; later ones were sent again. {DISPUTED} if it was on hold then.",
+        ),
         Column("released_values", TEXT, "The values_digest that was shown when it was released"),
         Column("released_holds", TEXTS, "The hold_digest of each hold that was shown when it was released"),
         Column("distinct_from", TEXTS, "The other_key of each invoice of which it is not a duplicate"),
         Column("hold_reason", TEXT, "Why a person put it on hold, and who"),
         Column("pairs", list_of(*PAIR), "The lines that a person paired with order lines"),
-        Column("exempts_supplier", FLAG, "True where a person said that its supplier needs no order"),
+        Column("exempts_supplier", FLAG, "Its supplier needs no order; false where that was forgotten for other invoices"),
     ),
 )
 

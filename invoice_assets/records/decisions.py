@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from invoice_assets.model.changes import Corrections, LineEdit, edited_lines
 from invoice_assets.model.company import Company
-from invoice_assets.model.record_tables import DECISIONS, LEARNT_ALIASES
+from invoice_assets.model.record_tables import DECISIONS, DISPUTED, LEARNT_ALIASES
 from invoice_assets.records.actions import (
     ChooseSupplier,
     Correct,
@@ -115,21 +115,24 @@ def _folded(decisions: list[Decision], kept: set[int]) -> dict[str, Any]:
     }
     if (corrections := corrections_of(decisions)).given:
         row["corrections"] = corrections.model_dump_json(exclude_unset=True)
+    is_disputed = False
     for decision in decisions:
         match decision.action:
             case ChooseSupplier() as choice:
                 row |= _chosen_supplier(choice)
             case Reject(arrival=arrival):
-                row |= {"is_rejected": True, "rejected_at_arrival": arrival}
+                row |= {"is_rejected": True, "rejected_at_arrival": DISPUTED if is_disputed else arrival}
             case Hold():
+                is_disputed = True
                 row["hold_reason"] = (
                     f"Put on hold by {decision.made_by} in decision {decision.number}: {decision.reason}"
                 )
             case Pair() as pair:
                 told = {"number": decision.number, "is_forgotten": decision.number not in kept}
                 row.setdefault("pairs", []).append(dict(pair) | told | {"factor": pair.factor and float(pair.factor)})
-            case Exempt() if decision.number in kept:
-                row["exempts_supplier"] = True
+            case Exempt():
+                row["exempts_supplier"] = row.get("exempts_supplier") or decision.number in kept
             case Release() as release:
+                is_disputed = False
                 row |= {"released_values": release.values_digest, "released_holds": release.hold_digests}
     return row

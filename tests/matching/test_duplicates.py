@@ -1,5 +1,6 @@
 from datetime import date
 
+from invoice_assets.model.record_tables import DISPUTED
 from tests.matching.books import line
 from tests.matching.scenarios import scenario
 
@@ -261,6 +262,19 @@ def test_an_invoice_sent_again_after_rejection_is_held(case):
     case.invoice("again", OIL, invoice_id="R-1", arrival=2)
     yield
     case.expect(a="rejected", again=POSSIBLE)
+
+
+@scenario
+def test_rejecting_a_disputed_invoice_frees_nothing_and_holds_nothing_that_was_free(case):
+    for day, name in enumerate(("earlier_alike", "earlier_twin", "disputed", "later_alike")):
+        case.invoice(name, OIL, day=day, **{"invoice_id": "D-1"} if day in (1, 2) else {})
+    case.reject("disputed", at_arrival=DISPUTED)
+    yield
+    against = {
+        name: case.id("disputed") in [hold["other_document_id"] for hold in case.holds(name, POSSIBLE)]
+        for name in ("earlier_alike", "earlier_twin", "later_alike")
+    }
+    assert against == {"earlier_alike": False, "earlier_twin": True, "later_alike": True}
 
 
 @scenario

@@ -157,6 +157,9 @@ def test_an_exemption_covers_the_supplier_but_not_an_order_that_is_given(case):
     case.decide("a", exempts_supplier=True)
     yield
     case.expect(a="no_po_required", b="no_po_required", cites="missing_po")
+    case.decide("a", exempts_supplier=False)
+    yield
+    case.expect(a="no_po_required", b="missing_po")
 
 
 @if_ordered

@@ -135,6 +135,24 @@ def test_choosing_a_supplier_settles_the_invoice_and_its_alias_the_next(case):
 
 
 @scenario
+def test_the_same_digits_from_two_countries_are_two_suppliers(case):
+    oil, digits = line("Oil", 1, 9), case.tax_id[2:]
+    senders = {"german": ("Nordlicht Werke GmbH", f"DE{digits}"), "irish": ("Lagan Depot Ltd", f"XI{digits}")}
+    for name, (supplier, tax_id) in senders.items():
+        case.books.supplier(case.id(name), supplier, tax_id=tax_id, po_required=False)
+        case.invoice(name, oil, po_ids=(case.order(oil),), supplier_name=supplier, supplier_tax_id=tax_id)
+    case.invoice("british", gross=20, invoice_id="77", po_ids=())
+    yield
+    case.expect(german="po_supplier_mismatch", irish="match")
+    case.export("british")
+    for gross, (name, (supplier, tax_id)) in enumerate(senders.items(), 30):
+        stated = {"supplier_name": supplier, "supplier_tax_id": tax_id}
+        case.invoice(f"{name}_77", gross=gross, invoice_id="77", po_ids=(), **stated)
+    yield
+    case.expect(german_77="no_po_required", irish_77="duplicate_invoice")
+
+
+@scenario
 def test_only_a_tax_id_lifts_a_doubt_about_the_name(case):
     doubts = (Doubt("supplier_name", "Two names could be the supplier's"),)
     case.invoice("with_tax_id", gross=1, doubts=doubts)

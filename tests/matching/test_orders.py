@@ -231,6 +231,18 @@ def test_blanket_and_single_orders_run_out(case):
 
 
 @scenario
+def test_less_than_nothing_is_never_left_to_bill(case):
+    case.order(BOLTS, received=[4])
+    for day, name in enumerate("abc"):
+        case.invoice(name, BOLTS, day=day)
+    yield
+    endings = [hold["detail"].rpartition(", but ")[2] for hold in case.holds("a") + case.holds("c")]
+    assert {"receipts leave 4 to bill", "receipts leave nothing to bill", "the order has nothing left to bill"} <= {
+        *endings
+    }
+
+
+@scenario
 def test_waiting_for_goods_clears_by_itself_and_a_return_counts(case):
     po_id = case.order(BOLTS)
     case.books.add("goods_receipts", po_id=po_id, line="001", quantity=-2)

@@ -6,6 +6,7 @@ from threading import Barrier
 import pytest
 
 from invoice_assets.model.errors import UserError
+from invoice_assets.model.record_tables import DISPUTED
 from invoice_assets.records.actions import ACTIONS, Reject
 from invoice_assets.records.binding import Binding
 from invoice_assets.records.database import transaction
@@ -31,6 +32,18 @@ def test_decisions_fold_into_one_row_for_each_page_range(company):
     assert json.loads(first["corrections"]) == {"gross": "3", "tax": "2"}
     assert (first["released_values"], first["released_holds"], first["distinct_from"]) == ("v2", ["h2"], ["a", "b"])
     assert (first["is_rejected"], second["is_rejected"], second["rejected_at_arrival"]) == (False, True, 4)
+
+
+def test_a_rejection_is_of_a_disputed_invoice_only_while_its_hold_stands(company):
+    held, lifted, released = (SCAN._replace(document_id=name) for name in "abc")
+    decide(company, "hold", held)
+    decide(company, "undo", lifted, number=decide(company, "hold", lifted))
+    decide(company, "hold", released)
+    decide(company, "release", released, values_digest="v", hold_digests=[], holds=[])
+    for binding in (held, lifted, released):
+        decide(company, "reject", binding, arrival=4)
+    found = {row["document_id"]: row["rejected_at_arrival"] for row in decisions_table(company).to_pylist()}
+    assert found == {"a": DISPUTED, "b": 4, "c": 4}
 
 
 def test_undo_brings_back_what_stood_before_and_keeps_the_record(company):

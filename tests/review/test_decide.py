@@ -164,7 +164,7 @@ def test_a_hold_and_an_exemption_are_recorded_once_and_only_one_teaches(company,
     assert (row["hold_reason"], row["exempts_supplier"]) == ("Put on hold by ap in decision 2: Disputed", True)
     assert "no decision 2 that teaches" in decide("dear", "forget", "2").stderr
     assert "Decision 3 on dear: Forgot what decision 1 taught" in decide("dear", "forget").stdout
-    assert decisions_table(company)["exempts_supplier"].to_pylist() == [None]
+    assert decisions_table(company)["exempts_supplier"].to_pylist() == [False]
 
 
 def test_what_an_exported_invoice_taught_is_forgotten_and_it_stays_exported(company, decide):

@@ -8,6 +8,8 @@ from invoice_assets.matching.expressions import derive, fingerprint, first_by, p
 
 
 def supplier_directory(suppliers: DataFrame) -> DataFrame:
+    """Entries with one tax ID are one party, unless the list has those digits from several countries."""
+    is_shared = "min(country) OVER (PARTITION BY tax_key) <> max(country) OVER (PARTITION BY tax_key)"
     names = "array_compact(concat(array(name), coalesce(aliases, array())))"
     return derive(
         suppliers,
@@ -19,7 +21,8 @@ def supplier_directory(suppliers: DataFrame) -> DataFrame:
         spellings=f"transform({names}, each -> {keys.spelling('each')})",
         tax_key=keys.tax_key("tax_id"),
         accounts=f"transform(coalesce(ibans, array()), each -> {keys.compact('each')})",
-        party="coalesce('tax:' || tax_key, 'id:' || supplier_id)",
+        country=keys.tax_country("tax_id"),
+        party=f"coalesce('tax:' || if({is_shared}, coalesce(country, ''), '') || tax_key, 'id:' || supplier_id)",
     )
 
 
@@ -37,13 +40,14 @@ def identified(rows: DataFrame, directory: DataFrame) -> DataFrame:
     rows = derive(rows, sender=fingerprint(*given))
     by_id = f"'id:' || supplier_id, 'code:' || {keys.joined_number_key('supplier_id')}"
     by_record = "CASE WHEN is_recorded THEN by_spelling END, CASE WHEN is_recorded THEN by_name END"
-    handles = f"array('tax:' || given_tax_key, {by_record}, {by_id}, by_spelling, by_name)"
+    handles = f"array(by_country, 'tax:' || given_tax_key, {by_record}, {by_id}, by_spelling, by_name)"
     senders = derive(
         rows.select("sender", *given).distinct(),
         is_recorded="supplier_name IS NOT NULL",
         given_name="coalesce(supplier_name, supplier_id)",
         given_name_key=keys.name_key("given_name"),
         given_tax_key=keys.tax_key("supplier_tax_id"),
+        by_country=f"'tax:' || {keys.tax_country('supplier_tax_id')} || given_tax_key",
         by_spelling=f"'spelling:' || {keys.spelling('given_name')}",
         by_name="'name:' || given_name_key",
         own_keys=own_keys("given_tax_key", "given_name_key"),
@@ -51,7 +55,7 @@ def identified(rows: DataFrame, directory: DataFrame) -> DataFrame:
         *("sender", "given_name_key", "given_tax_key", "own_keys", "is_recorded"),
         F.posexplode(F.expr(handles)).alias("preference", "handle"),
     )
-    listed = f"""concat(array('tax:' || tax_key, {by_id}),
+    listed = f"""concat(array('tax:' || tax_key, party, {by_id}),
         transform(spellings, each -> 'spelling:' || each), transform(name_keys, each -> 'name:' || each))"""
     listings = pick(directory, "party name_key tax_key accounts", listed_name="name", handle=f"explode({listed})")
     is_reused = f"handle RLIKE '^(id|code):' AND {keys.tax_ids_conflict('tax_key', 'given_tax_key')}"

@@ -7,6 +7,7 @@ from invoice_assets.matching.duplicates.recurrence import RECURS, with_beat
 from invoice_assets.matching.duplicates.standings import IS_TWIN
 from invoice_assets.matching.expressions import derive, first_by, grouped, looked_up, pick, prefixed
 from invoice_assets.matching.findings import bad_row, findings, rule
+from invoice_assets.model.record_tables import DISPUTED
 
 LIKENESSES = {
     "bytes": "is the same file",
@@ -50,7 +51,8 @@ def open_links(bills: DataFrame, links: DataFrame, decisions: DataFrame) -> Data
         .transform(
             pick,
             f"entry other_entry likeness other_source other_is_rejected {NAMES_OTHER}",
-            is_resent="arrival > other_rejected_at_arrival",
+            is_resent=f"""if(other_rejected_at_arrival = {DISPUTED}, {IS_TWIN} OR other_entry < entry,
+                arrival > other_rejected_at_arrival)""",
             recurs=f"{MAY_BE_ANOTHER_BILL} AND likeness <> 'period' AND {RECURS}",
             days_apart="abs(datediff(invoice_date, other_invoice_date))",
             excused_by=f"""CASE WHEN other_is_rejected OR gross_minor < 0 THEN NULL
@@ -73,6 +75,7 @@ def link_findings(links: DataFrame, check: DataFrame) -> DataFrame:
     """A copy is shown only its original, and the original each of its copies.
 
     A look-alike is held against an earlier one, or one that was rejected before it came and that it does not cite.
+    Rejecting a disputed bill frees none that was held against it.
     """
     hold = f"""CASE WHEN likeness = 'unknown' THEN 'possible_duplicate'
         WHEN other_is_rejected THEN CASE WHEN is_resent AND NOT (is_cited OR likeness = 'replacement')

@@ -22,14 +22,14 @@ OF_POSTINGS = (
     rule(
         "po_overbilled",
         f"{BY_QUANTITY} AND quantity_before + quantity > limit_quantity + {DUST}",
-        detail="concat('It bills {found} of order line ', po_line, ', but the order has {expected} left to bill')",
+        detail="concat('It bills {found} of order line ', po_line, ', but the order has {left} left to bill')",
         **PLACE,
         **in_numbers("limit_quantity - quantity_before", "quantity"),
     ),
     rule(
         "awaiting_receipt",
         f"{BY_QUANTITY} AND quantity_before + quantity > limit_received + {DUST}",
-        detail="concat('It bills {found} of order line ', po_line, ', but receipts leave {expected} to bill')",
+        detail="concat('It bills {found} of order line ', po_line, ', but receipts leave {left} to bill')",
         **PLACE,
         **in_numbers("limit_received - quantity_before", "quantity"),
     ),
@@ -37,7 +37,7 @@ OF_POSTINGS = (
         "po_overbilled",
         f"""{BY_AMOUNT} AND NOT {IS_CHARGES} AND (minor_before > 0 OR NOT is_single)
             AND minor_before + amount_minor - limit_minor > {tolerated("limit_minor")}""",
-        "It bills {found}, but the order has {expected} left to bill",
+        "It bills {found}, but the order has {left} left to bill",
         **PLACE,
         **in_money("limit_minor - minor_before", "amount_minor"),
     ),
@@ -53,7 +53,7 @@ OF_POSTINGS = (
 OF_WHOLE_ORDERS = rule(
     "po_overbilled",
     f"same_currency AND minor_before + amount_minor - order_minor > {tolerated('order_minor')}",
-    "It bills {found}, but with what was billed on no known line, the order has {expected} left to bill",
+    "It bills {found}, but with what was billed on no known line, the order has {left} left to bill",
     po_id="po_id",
     **in_money("order_minor - minor_before", "amount_minor"),
 )

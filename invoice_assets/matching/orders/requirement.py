@@ -9,7 +9,7 @@ from invoice_assets.model.settings import OrderRequirement
 def with_requirement(
     check: DataFrame, headers: DataFrame, setting: OrderRequirement, exempted: DataFrame | None
 ) -> DataFrame:
-    """A person's exemption outranks the supplier list, and that the setting.
+    """A person's exemption outranks the supplier list, and that the setting. Once forgotten, it covers its own invoice.
 
     An export of orders may leave out finished ones, so the orders of exported and posted bills count too.
     """
@@ -21,5 +21,7 @@ def with_requirement(
     check = derive(check, po_required=f"coalesce(po_required, {usual})")
     if exempted is None:
         return check
-    check = pick(exempted, "party", is_exempt="true").distinct().join(check, "party", "right")
-    return derive(check, po_required="po_required AND is_exempt IS NULL")
+    for key, rows in (("party", exempted.where("exempts_supplier")), ("entry", exempted)):
+        check = pick(rows, key, is_exempt="true").distinct().join(check, key, "right")
+        check = derive(check, po_required="po_required AND is_exempt IS NULL").drop("is_exempt")
+    return check
