@@ -1,7 +1,7 @@
 """Running the asset graph from a command."""
 
 import gc
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from invoice_assets.model.limits import OcrMode
 from invoice_assets.publishing.freshness import RECORDS, Survey, locked_survey
 from invoice_assets.publishing.generations import Generation, current_generation, last_generation, link_latest
 from invoice_assets.publishing.verification import MixedTablesError
+from invoice_assets.reading.workers import started_ahead
 from invoice_assets.storage.tables import MissingTableError
 
 if TYPE_CHECKING:
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 
 # A failure is raised to the caller, so Dagster's own account of it would only repeat it.
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# The first reader and the first extractor load these on another core, while this process loads Dagster.
+WORKERS_NEED = (
+    ("invoice_assets.reading.document", "invoice_assets.reading.pdf.pages"),
+    ("invoice_assets.extraction.rows", "invoice_assets.extraction.layout.vocabulary:vocabulary"),
+)
 
 
 def run_company(company: Company, ocr: OcrMode | None = None) -> Generation:
@@ -31,7 +37,8 @@ def run_company(company: Company, ocr: OcrMode | None = None) -> Generation:
         if changed and set(changed) <= set(RECORDS):
             with suppress(MissingTableError, MixedTablesError):
                 return _execute(company, ocr, is_for_records=True)
-        return _execute(company, ocr, is_for_records=False)
+        with started_ahead(*WORKERS_NEED) if changed and "documents" in changed else nullcontext():
+            return _execute(company, ocr, is_for_records=False)
 
 
 def warm_up(company: Company) -> None:

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -21,6 +22,7 @@ from invoice_assets.storage.files import file_digest, sync_to_disk, write_atomic
 
 FORMAT_VERSION = 2
 GENERATIONS_KEPT = 10
+DISK_THREADS = 4
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 WORKBOOK = "report.xlsx"
@@ -116,16 +118,24 @@ def publish(company: Company, writers: Sequence[Callable[[Generation], Any]], **
         now = datetime.now(UTC).isoformat(timespec="seconds")
         generation = Generation(folder / f"{number:06d}", now, **described)
         generation.path.mkdir()
-        for write in writers:
-            write(generation)
-            for path in generation.path.iterdir():
-                if path.name not in generation.files:
-                    sync_to_disk(path)
-                    generation.files[path.name] = file_digest(path)
+        _write(generation, writers)
         _make_current(company, generation)
         for old in sorted(folder.iterdir())[:-GENERATIONS_KEPT]:
             shutil.rmtree(old)
         return generation
+
+
+def _write(generation: Generation, writers: Sequence[Callable[[Generation], Any]]) -> None:
+    """One writer's files go to the disk while the next works, and all are there on return."""
+    with ThreadPoolExecutor(DISK_THREADS) as threads:
+        syncs = []
+        for write in writers:
+            write(generation)
+            new = sorted(path for path in generation.path.iterdir() if path.name not in generation.files)
+            generation.files.update(zip((path.name for path in new), threads.map(file_digest, new), strict=True))
+            syncs += [threads.submit(sync_to_disk, path) for path in new]
+        for sync in syncs:
+            sync.result()
 
 
 def _make_current(company: Company, generation: Generation) -> None:

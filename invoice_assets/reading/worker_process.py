@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import pkgutil
 import queue
 import signal
 import sys
@@ -44,6 +45,9 @@ def serve() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=receive, args=(sys.stdin.buffer, requests), daemon=True).start()
     progress.listeners.append(lambda seconds: send("alive", seconds))
+    for needed in map(pkgutil.resolve_name, sys.argv[1:]):
+        if callable(needed):
+            needed()
     while True:
         try:
             send("done", _answer(pickle.loads(requests.get())))

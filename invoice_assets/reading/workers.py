@@ -10,9 +10,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any, Self, TypeVar
 
 from invoice_assets.model.limits import ReadOptions
@@ -38,10 +38,10 @@ class _ProcessEndedError(Exception):
 
 
 class _Process:
-    def __init__(self) -> None:
+    def __init__(self, *needs: str) -> None:
         environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         self.child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SERVE], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            [sys.executable, "-P", "-c", _SERVE, *needs], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
         )
         self.started_at = time.monotonic()
         self.replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
@@ -78,6 +78,26 @@ class _Process:
         self.child.wait()
         with suppress(OSError):
             self.child.stdin.close()
+
+
+_READY: list[_Process] = []
+
+
+@contextmanager
+def started_ahead(*needs: Sequence[str]) -> Iterator[None]:
+    """For each, a process that imports those modules and calls those `module:function`s. Pools take them in turn."""
+    try:
+        _READY.extend(_Process(*names) for names in needs)
+        yield
+    finally:
+        while process := _take_ready():
+            process.end()
+
+
+def _take_ready() -> _Process | None:
+    with suppress(IndexError):
+        return _READY.pop(0)
+    return None
 
 
 class ReaderPool:
@@ -145,7 +165,7 @@ class ReaderPool:
             if process and time.monotonic() - process.started_at >= PROCESS_SECONDS:
                 process.end()
             if process is None or process.child.returncode is not None:
-                process = self._processes[threading.get_ident()] = _Process()
+                process = self._processes[threading.get_ident()] = _take_ready() or _Process()
             return process
 
 

@@ -1,10 +1,12 @@
 """The queue, the report and the state of the checks."""
 
-from flask import Blueprint, Response, jsonify, render_template, send_file
+from flask import Blueprint, Response, jsonify, render_template, request, send_file
 
 from invoice_assets.publishing.generations import REPORT, WORKBOOK
 from invoice_assets.review.desk import desk, requested_page, requested_queue, snapshot
 from invoice_assets.review.queue import ORDERS, PAGE_SIZE
+
+LONGEST_POLL_SECONDS = 1
 
 views = Blueprint("queue", __name__)
 
@@ -20,6 +22,8 @@ def show() -> str:
 @views.get("/state")
 def state() -> Response:
     reruns = desk().reruns
+    if request.headers.get("Prefer") == "wait":
+        reruns.wait_for_one(LONGEST_POLL_SECONDS)
     error = reruns.error and f"The checks could not run: {reruns.error}"
     return jsonify(is_running=reruns.is_running, error=error, generation=snapshot().generation.number)
 

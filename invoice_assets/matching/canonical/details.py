@@ -30,8 +30,8 @@ PRINTED_SENDER = ("supplier_name", "supplier_tax_id", "bank_accounts")
 
 def invoice_details(
     documents: DataFrame, extracted: DataFrame, reread: DataFrame | None, structured: DataFrame, decisions: DataFrame
-) -> list[DataFrame]:
-    """Only the few corrected rows pass through Python, where the one check of totals lives."""
+) -> DataFrame:
+    """Corrections are applied in Python, where the one check of totals lives."""
     extracted = derive(extracted, learnt="string(NULL)")
     if reread is not None:
         reread = reread.where("learnt IS NOT NULL").select(*INVOICE_DETAILS.names[1:])
@@ -45,10 +45,9 @@ def invoice_details(
         stated = stack(stated, _keyed_in(structured))
     corrections = _records(decisions.where("corrections <> '{}'"), "corrections")
     if corrections.isEmpty():
-        return [stated]
-    is_bound = F.expr(f"{SAME_FILE} AND {SAME_PAGES}")
-    corrected = stated.join(corrections, is_bound).mapInArrow(_correct, ddl(spark_schema(INVOICE_DETAILS)))
-    return [stated.join(corrections, is_bound, "anti"), corrected]
+        return stated
+    beside = corrections.join(stated, F.expr(f"{SAME_FILE} AND {SAME_PAGES}"), "right")
+    return beside.select(*INVOICE_DETAILS.names, "corrections").mapInArrow(_correct, ddl(spark_schema(INVOICE_DETAILS)))
 
 
 def circumstances(details: DataFrame, documents: DataFrame, structured: DataFrame, decisions: DataFrame) -> DataFrame:
@@ -104,8 +103,11 @@ def _decisions_in_force(details: DataFrame, decisions: DataFrame) -> DataFrame:
 
 
 def _correct(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The other rows stay in Arrow."""
     for batch in batches:
-        yield from INVOICE_DETAILS.from_rows(map(_corrected_row, batch.to_pylist())).to_batches()
+        yield batch.filter(batch["corrections"].is_null()).drop_columns("corrections").cast(INVOICE_DETAILS.schema)
+        corrected = batch.filter(batch["corrections"].is_valid()).to_pylist()
+        yield from INVOICE_DETAILS.from_rows(map(_corrected_row, corrected)).to_batches()
 
 
 def _corrected_row(row: dict[str, Any]) -> dict[str, Any]:

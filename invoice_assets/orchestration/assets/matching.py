@@ -47,10 +47,9 @@ def invoice_details(
     second_readings: StoredTable,
     structured_invoices: DataFrame,
     decisions: DataFrame,
-) -> list[StoredTable]:
+) -> DataFrame:
     reread = second_readings.frame(step.workspace.spark) if second_readings.arrow(["learnt"]).drop_null() else None
-    stated = details.invoice_details(documents, extracted_invoices, reread, structured_invoices, decisions)
-    return [step.workspace.write(published.INVOICE_DETAILS, *stated)]
+    return details.invoice_details(documents, extracted_invoices, reread, structured_invoices, decisions)
 
 
 @table_asset(tables.CANONICAL_INVOICES, tables.CANONICAL_LINES, group="matching")

@@ -3,7 +3,6 @@ import { latestText } from "./events.js";
 import { hasEdits, showFirstFinding } from "./invoice.js";
 
 export const STOPPED = "The review server has stopped. Each time it starts, it prints a new link.";
-const RUNNING_POLL_MS = 100;
 const IDLE_POLL_MS = 3000;
 const troubles = new Map();
 const pageText = latestText();
@@ -16,10 +15,11 @@ export function showTrouble(source, message) {
   place.hidden = !place.textContent;
 }
 
-export async function checkState() {
+// While the checks run, the server holds its reply until they end.
+export async function checkState(headers = {}) {
   let state = {};
   try {
-    state = await (await fetch(document.body.dataset.state)).json();
+    state = await (await fetch(document.body.dataset.state, { headers })).json();
     showTrouble("checks", state.error && `This page may be out of date. ${state.error}`);
     if (state.generation && state.generation !== Number(document.body.dataset.generation)) await refresh();
   } catch {
@@ -27,7 +27,7 @@ export async function checkState() {
   }
   document.getElementById("running").hidden = !state.is_running;
   clearTimeout(timer);
-  timer = setTimeout(checkState, state.is_running ? RUNNING_POLL_MS : IDLE_POLL_MS);
+  timer = state.is_running ? setTimeout(checkState, 0, { Prefer: "wait" }) : setTimeout(checkState, IDLE_POLL_MS);
 }
 
 // Nothing changes under a person who is in the middle of deciding. The server refuses what is out of date.
