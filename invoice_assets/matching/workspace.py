@@ -15,14 +15,17 @@ from pyspark.sql import functions as F
 from invoice_assets.model.engine import read_parquet, spark_schema
 from invoice_assets.model.schema import Table
 from invoice_assets.storage.tables import ROW_GROUP_SIZE, StoredTable, TableStore
-from invoice_assets.storage.urls import locate
+from invoice_assets.storage.urls import is_local, locate
 
 Result = TypeVar("Result")
 
 # Written like this, they take half the time.
-QUICK_PARQUET = {"compression": "snappy", "dictionary_enabled": "false", "statistics_enabled": "none"}
-# Further passes of Sail's optimizer cost these queries more than they save. Other queries may need them.
-OPTIMIZER_PASSES = "SET datafusion.optimizer.max_passes = {}"
+QUICK_PARQUET = {
+    **{"dictionary_enabled": "false", "statistics_enabled": "none", "write_batch_size": "16384"},
+    **{"max_row_group_size": str(ROW_GROUP_SIZE), "data_page_row_count_limit": str(ROW_GROUP_SIZE)},
+}
+# For these queries, and for others. Further passes of Sail's optimizer cost these more than they save.
+ENGINE_SETTINGS = {"optimizer.max_passes": (1, 3), "execution.batch_size": (32_768, 8192)}
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,9 @@ class Workspace:
         return [self.spark.read.parquet(*urls)] if (urls := self.spill(*frames)) else []
 
     def spill(self, *frames: DataFrame) -> list[str]:
-        """Gives their files, for `read`."""
-        return self._write_each(frames, f"{self.store.root}/work/{uuid.uuid4().hex}/")
+        """Gives their files, for `read`. They last only seconds, so they are compressed only to cross a network."""
+        compression = "uncompressed" if is_local(self.store.root) else "snappy"
+        return self._write_each(frames, f"{self.store.root}/work/{uuid.uuid4().hex}/", compression)
 
     def read(self, table: Table, urls: Sequence[str]) -> DataFrame:
         """Far cheaper to plan than a union. A column that a file lacks is null."""
@@ -65,8 +69,8 @@ class Workspace:
         results = [*map(self.meanwhile, reversed(tasks[1:])), *tasks[:1]]
         return [result() for result in reversed(results)]
 
-    def _write_each(self, frames: Sequence[DataFrame], folder: str) -> list[str]:
-        writes = (partial(_written, frame, f"{folder[:-1]}-{index}/") for index, frame in enumerate(frames))
+    def _write_each(self, frames: Sequence[DataFrame], folder: str, compression: str = "snappy") -> list[str]:
+        writes = (partial(_written, each, f"{folder[:-1]}-{index}/", compression) for index, each in enumerate(frames))
         return [url for urls in self.together(*writes) for url in urls]
 
 
@@ -75,9 +79,11 @@ def workspace(spark: SparkSession, store: TableStore) -> Iterator[Workspace]:
     """Leaving removes the kept frames, and any that a killed run left."""
     second_thread = ThreadPoolExecutor(1)
     try:
-        spark.sql(OPTIMIZER_PASSES.format(1))
+        for name, (ours, _) in ENGINE_SETTINGS.items():
+            spark.sql(f"SET datafusion.{name} = {ours}")
         yield Workspace(spark, store, second_thread)
-        spark.sql(OPTIMIZER_PASSES.format(3))
+        for name, (_, usual) in ENGINE_SETTINGS.items():
+            spark.sql(f"SET datafusion.{name} = {usual}")
     finally:
         second_thread.shutdown(cancel_futures=True)
         filesystem, folder = locate(f"{store.root}/work")
@@ -85,8 +91,8 @@ def workspace(spark: SparkSession, store: TableStore) -> Iterator[Workspace]:
             filesystem.rm(folder, recursive=True)
 
 
-def _written(frame: DataFrame, folder: str) -> list[str]:
+def _written(frame: DataFrame, folder: str, compression: str) -> list[str]:
     """Sail writes no file for a frame without rows."""
-    frame.write.options(**QUICK_PARQUET, max_row_group_size=ROW_GROUP_SIZE).parquet(folder)
+    frame.write.options(**QUICK_PARQUET, compression=compression).parquet(folder)
     filesystem, path = locate(folder)
     return [folder + PurePosixPath(file).name for file in filesystem.find(path) if file.endswith(".parquet")]

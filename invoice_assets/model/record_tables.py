@@ -51,7 +51,9 @@ DECISIONS = Table(
         Column("distinct_from", TEXTS, "The other_key of each invoice of which it is not a duplicate"),
         Column("hold_reason", TEXT, "Why a person put it on hold, and who"),
         Column("pairs", list_of(*PAIR), "The lines that a person paired with order lines"),
-        Column("exempts_supplier", FLAG, "Its supplier needs no order; false where that was forgotten for other invoices"),
+        Column(
+            "exempts_supplier", FLAG, "Its supplier needs no order; false where that was forgotten for other invoices"
+        ),
     ),
 )
 

@@ -3,15 +3,19 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import dagster as dg
+import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
 
+from invoice_assets.cli.run import run
 from invoice_assets.model.errors import UserError
-from invoice_assets.model.published_tables import RECONCILIATION
+from invoice_assets.model.published_tables import PUBLISHED_TABLES, RECONCILIATION
 from invoice_assets.orchestration import tasks
 from invoice_assets.orchestration.running import run_company
-from invoice_assets.publishing import publication
+from invoice_assets.publishing import freshness, publication
 from invoice_assets.publishing.freshness import stale_inputs
 from invoice_assets.publishing.generations import current_generation
 from invoice_assets.records.actions import Reject
@@ -73,6 +77,23 @@ def test_a_run_works_only_on_what_is_new_or_damaged(company, tmp_path):
         current_generation(company)
     assert new_files(materialize(company)[1]) == [3, 3]
     assert published_rows(company) == before
+
+
+def test_run_lists_the_inbox_once_and_names_the_report_by_its_lasting_path(company, monkeypatch):
+    drop_invoice(company, "a.pdf")
+    listings, list_inbox = [], freshness.list_inbox
+    run_company(company)
+    monkeypatch.setattr(freshness, "list_inbox", lambda *given: listings.append(1) or list_inbox(*given))
+    drop_invoice(company, "b.pdf", number="INV-2002", tax_rate=5)
+    generation = run_company(company)
+    assert (len(listings), len(statuses(company))) == (1, 2)
+    assert [
+        table.name for table in PUBLISHED_TABLES if pq.read_schema(generation.table_file(table)) != table.schema
+    ] == []
+
+    (company.output / "latest").unlink()
+    printed = CliRunner().invoke(run, [str(company.root)]).stdout.rpartition("Report: ")[2].strip()
+    assert printed == str(company.output / "latest" / "report.html") and Path(printed).is_file()
 
 
 def test_an_asset_is_materialized_alone_and_the_report_refuses_a_mixture(company):

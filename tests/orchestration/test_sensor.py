@@ -4,6 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 import pytest
+from dagster._daemon.sensor import MIN_INTERVAL_LOOP_TIME
 
 from invoice_assets import orchestration
 from invoice_assets.orchestration import automation
@@ -80,6 +81,10 @@ def test_a_run_that_did_not_publish_is_tried_again_later():
     watch = Watch()
     due = [now for now in range(5, 1500, 5) if watch.reason_to_wait("same", now) is None]
     assert due == [10, 10 + RETRY_SECONDS]
+
+
+def test_the_sensor_is_due_at_every_round_of_the_daemon(company):
+    assert inbox_sensor(company, Naming(), owns_instance=True).minimum_interval_seconds < MIN_INTERVAL_LOOP_TIME
 
 
 def test_the_checkout_and_the_dev_command_use_the_same_instance_settings():

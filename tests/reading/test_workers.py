@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from invoice_assets.model.limits import Limits, ReadOptions
+from invoice_assets.orchestration.running import WORKERS_NEED
 from invoice_assets.reading import workers
 from invoice_assets.reading.failures import ModelError
 from invoice_assets.reading.ocr import models
@@ -35,6 +36,13 @@ def test_input_is_taken_only_as_it_is_needed():
     with ReaderPool(ReadOptions(), 2) as pool:
         next(pool.map((number, XML) for number in numbers))
     assert next(numbers) <= 5
+
+
+def test_a_process_started_ahead_is_used_or_else_ended():
+    with workers.started_ahead(*WORKERS_NEED, ()):
+        ahead = [process.child for process in workers._READY]
+        assert [results([XML], mishaps.process_id)[0] for _ in WORKERS_NEED] == [child.pid for child in ahead[:-1]]
+    assert None not in [child.poll() for child in ahead]
 
 
 def test_a_crash_costs_one_document():

@@ -16,6 +16,24 @@ def test_requests_during_a_run_share_one_more_run():
     assert len(runs) == 2
 
 
+def test_a_page_is_woken_when_a_run_ends_though_another_follows():
+    started, may_finish = threading.Event(), threading.Semaphore(0)
+    reruns = Reruns(lambda: (started.set(), may_finish.acquire()))
+    reruns.wait_for_one(60)  # none is under way
+    reruns.request()
+    started.wait()
+    reruns.request()
+    page = threading.Thread(target=reruns.wait_for_one, args=(60,), daemon=True)
+    page.start()
+    page.join(0.1)
+    has_waited = page.is_alive()
+    may_finish.release()
+    page.join(30)
+    outcome = (has_waited, page.is_alive(), reruns.is_running)
+    may_finish.release()
+    assert outcome == (True, False, True)
+
+
 def test_a_failure_is_shown_until_a_run_succeeds():
     failures = [UserError("suppliers.csv is gone")]
 
