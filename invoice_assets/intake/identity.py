@@ -35,7 +35,7 @@ class Register:
         displaced = defaultdict(list)
         for document in self._displaced():
             displaced[document.sha256].append(document)
-        for file in self._unclaimed():
+        for file in self._unclaimed() if displaced else ():
             if candidates := displaced[file.sha256]:
                 # Intake can give one file several IDs, and they move together.
                 old_name = candidates[0].file

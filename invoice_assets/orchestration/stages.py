@@ -61,7 +61,7 @@ def _filled(
         outcomes = list(step.progress(_outcomes(step, task, sources(pending)), task.label, len(pending)))
         log.record({each.sha256: each.fault for each in outcomes if each.is_costly})
         faults |= {each.sha256: each.fault for each in outcomes if each.fault}
-        segments = cache.segments()
+        segments = cache.segments(checked=segments)
         if lost := missing_keys(pending, segments) - faults.keys():
             raise RuntimeError(
                 f"{len(lost)} results are not in {cache.url}. A separate engine needs [storage] url in settings."

@@ -52,13 +52,15 @@ class DocumentCache:
         write_url(url := f"{self.url}/{_segment_name(content)}", content)
         return Segment(url, len(content), segment_keys(url))
 
-    def segments(self) -> list[Segment]:
+    def segments(self, checked: Collection[Segment] = ()) -> list[Segment]:
         """The sound ones. The rest are deleted, so that their files are worked on again."""
+        known = {segment.url: segment for segment in checked}
         filesystem, folder = locate(self.url)
         sound, keys = [], set[str]()
         # Largest first: a kill during a merge leaves the merged segment beside those that it replaces.
         for path, info in sorted(filesystem.find(folder, detail=True).items(), key=lambda item: -item[1]["size"]):
-            segment = self._open(f"{self.url}/{path.rpartition('/')[2]}", info["size"])
+            url = f"{self.url}/{path.rpartition('/')[2]}"
+            segment = known.get(url) or self._open(url, info["size"])
             if segment and keys.isdisjoint(segment.keys):
                 sound.append(segment)
                 keys |= segment.keys

@@ -35,8 +35,11 @@ def published_report(naming: Naming) -> dg.AssetsDefinition:
         generation = publish_tables(
             company.survey.company, tables, table_dates=company.survey.table_dates, ocr=company.ocr
         )
+        version = dg.DataVersion(digest_of(generation.versions)[:16])
+        if not io.has_previews:
+            return dg.MaterializeResult(data_version=version)
         return dg.MaterializeResult(
-            data_version=dg.DataVersion(digest_of(generation.versions)[:16]),
+            data_version=version,
             metadata={
                 "summary": dg.MetadataValue.md(summary_markdown(summarize(generation))),
                 "report": dg.MetadataValue.path(generation.path / REPORT),
