@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from invoice_assets.matching.expressions import sql_list
+from invoice_assets.matching.expressions import looked_up, sql_list
 from invoice_assets.values.names import BARE_FORMS, ONLY_WITH_MARKS
 from invoice_assets.values.tax_ids import COUNTRY, ENOUGH_DIGITS, TAX_NAME
 
@@ -14,6 +14,7 @@ FORMS_IN_RELEASES = (
     *("sarl", "eurl", "srl", "spa", "sl", "slu", "lda", "ltda", "bv", "nv", "vof", "bvba", "ab", "as", "asa", "aps"),
     *("oy", "oyj", "kft", "sro", "sp z oo", "kk", "sdn", "bhd", "and"),
 )
+SAME_COUNTRY = {"XI": "GB", "UK": "GB", "EL": "GR", "CHE": "CH"}
 ACCENTED = "àáâãäåāąçćčďđèéêëēęěìíîïıłñńňòóôõöøőřśšşťùúûüůűýÿźżž"
 PLAIN = "aaaaaaaacccddeeeeeeeiiiiilnnnooooooorssstuuuuuuyyzzz"
 NOT_ALPHANUMERIC = r"'[^\\p{L}\\p{N}]+'"
@@ -97,9 +98,9 @@ def tax_key(tax_id: str) -> str:
 
 
 def tax_country(tax_id: str) -> str:
-    """The prefix that its key leaves out. Northern Ireland, Greece and Switzerland each have two."""
+    """The prefix that its key leaves out."""
     prefix = f"nullif(regexp_extract({compact(tax_id)}, '{COUNTRY}', 0), '')"
-    return f"CASE {prefix} WHEN 'XI' THEN 'GB' WHEN 'EL' THEN 'GR' WHEN 'CHE' THEN 'CH' ELSE {prefix} END"
+    return f"coalesce({looked_up(prefix, SAME_COUNTRY)}, {prefix})"
 
 
 def tax_ids_conflict(one_key: str, other_key: str) -> str:

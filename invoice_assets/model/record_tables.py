@@ -7,8 +7,9 @@ from invoice_assets.model.published_tables import INVOICE_LINES, INVOICES, ORDER
 from invoice_assets.model.schema import FLAG, INTEGER, NUMBER, REAL, TEXT, TEXTS, Column, Table, list_of
 
 BINDING = (DOCUMENT_ID, SHA256, *PAGE_RANGE)
-DISPUTED = -1
 BINDING_KEY = tuple(column.name for column in BINDING)
+# In place of an arrival, as a dispute also bears on the bills that came before the rejection.
+DISPUTED = -1
 CHOSEN_SUPPLIER = (
     Column("supplier_id", TEXT, "The supplier chosen"),
     Column("chosen_name", TEXT, "Its name at the time, as the ID may since be another's"),
