@@ -110,9 +110,9 @@ def _is_dead(instance: dg.DagsterInstance, run: dg.DagsterRun, company: Company)
 
 def _unpublished_state(company: Company, *, has_failed: bool) -> str | None:
     """After a failure, a run is due even if the inputs are put back as they were, or the graph would stay red."""
+    published = last_generation(company)
     try:
-        digests = Survey(company).digests()
+        digests = Survey(company, published.ocr if published else None).digests()
     except UserError as error:  # the run that this starts fails with the same message, where people look
         digests = {"error": str(error)}
-    published = last_generation(company)
     return None if published and digests.items() <= published.inputs.items() and not has_failed else digest_of(digests)

@@ -19,7 +19,7 @@ TABLE_ASSETS = (*tables.ASSETS, *records.ASSETS, *mailbox.ASSETS, *documents.ASS
 def company_definitions(
     company: Company, naming: Naming, *, owns_instance: bool = False, **options: Any
 ) -> dg.Definitions:
-    """`options` are those of `LockedCompany`."""
+    """`options` are those of `company_resources`."""
     try:
         schedule = daily_schedule(company.settings().schedule, naming)
     except dg.DagsterInvalidDefinitionError as error:

@@ -72,27 +72,25 @@ class ParquetIOManager(dg.IOManager):
 @dataclass(frozen=True)
 class LockedCompany:
     survey: Survey
-    ocr: OcrMode | None = None
-    """Overrides [reading] ocr in settings.toml."""
     shows_bar: bool = False
     """Whether long steps draw a progress bar on a terminal. No UI shows such a run."""
 
 
-def company_resources(company: Company, naming: Naming, **options: Any) -> dict[str, dg.ResourceDefinition]:
+def company_resources(
+    company: Company, naming: Naming, *, ocr: OcrMode | None = None, shows_bar: bool = False
+) -> dict[str, dg.ResourceDefinition]:
     """They take no run config: whoever can start a run must not be able to point it at another folder or engine."""
 
     @dg.resource(description="One company, whose lock it holds for as long as the run lasts.")
     def locked() -> Iterator[LockedCompany]:
-        with locked_survey(company) as survey:
-            yield LockedCompany(survey, **options)
+        with locked_survey(company, ocr) as survey:
+            yield LockedCompany(survey, shows_bar)
 
     def tables(context: dg.InitResourceContext) -> Any:
         settings = company.settings()
         sail = SailResource(url=settings.engine.url)
         try:
-            yield ParquetIOManager(
-                TableStore(settings.storage.url or company.output.as_uri()), sail, not options.get("shows_bar")
-            )
+            yield ParquetIOManager(TableStore(settings.storage.url or company.output.as_uri()), sail, not shows_bar)
         finally:
             sail.teardown_after_execution(context)
 

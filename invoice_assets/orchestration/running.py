@@ -28,9 +28,9 @@ WORKERS_NEED = (
 
 def run_company(company: Company, ocr: OcrMode | None = None) -> Generation:
     """Dagster takes a second to import, so it is left alone where the report is current."""
-    with locked_survey(company) as survey:
+    with locked_survey(company, ocr) as survey:
         last = last_generation(company)
-        changed = survey.changed_since(last) if last and last.is_final and last.ocr == ocr else None
+        changed = survey.changed_since(last) if last and last.is_final else None
         if last and changed == [] and last.table_dates == survey.table_dates and last.is_whole_and_todays:
             link_latest(company, last)
             return last
@@ -47,7 +47,8 @@ def warm_up(company: Company) -> None:
 
     with spark_session() as spark:
         spark.range(1).toArrow()
-    if not Survey(company).changed_since(last := current_generation(company)):
+    last = current_generation(company)
+    if not Survey(company, last.ocr).changed_since(last):
         _execute(company, last.ocr, is_for_records=True)
     gc.freeze()  # or each run would pause to search all that was loaded for garbage
 

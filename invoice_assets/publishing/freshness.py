@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from invoice_assets.intake.tables.files import find_table_files
 from invoice_assets.model.company import Company
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.input_tables import TABLE_FILES
+from invoice_assets.model.limits import OcrMode, ReadOptions
 from invoice_assets.model.settings import Settings
 from invoice_assets.publishing.generations import Generation
 from invoice_assets.records.batches import batches_digest, voids_digest
@@ -38,8 +40,9 @@ def code_version() -> str:
 class Survey:
     """Each digest is taken once, before its input is read, so a change in between can only make a table look stale."""
 
-    def __init__(self, company: Company) -> None:
-        self.company = company
+    def __init__(self, company: Company, ocr: OcrMode | None = None) -> None:
+        """`ocr` overrides [reading] ocr in settings.toml."""
+        self.company, self.ocr = company, ocr
         self._digests: dict[str, str] = {}
         self._sources: dict[str, Callable[[], str]] = {
             "documents": lambda: digest_of([f"{file.name} {file.stamp}" for file in self.inbox], self.settings.limits),
@@ -47,7 +50,7 @@ class Survey:
             "mail": partial(messages_digest, company),
             "mailbox problem": lambda: digest_of(self.mailbox_problem),
             **{name: partial(self._table_digest, name) for name in TABLE_FILES},
-            "reading settings": lambda: digest_of(self.settings.read_options),
+            "reading settings": lambda: digest_of(self.read_options),
             "company settings": lambda: digest_of(self.settings.company.buyer),
             "need for orders": lambda: digest_of(self.settings.company.po_required),
             "tolerances": lambda: digest_of(self.settings.tolerances),
@@ -62,6 +65,10 @@ class Survey:
     @cached_property
     def settings(self) -> Settings:
         return self.company.settings()
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return replace(self.settings.read_options, ocr=self.ocr or self.settings.reading.ocr)
 
     @cached_property
     def inbox(self) -> list[InboxFile]:
@@ -102,18 +109,19 @@ _LOCKED: dict[Company, Survey] = {}
 
 
 @contextmanager
-def locked_survey(company: Company) -> Iterator[Survey]:
+def locked_survey(company: Company, ocr: OcrMode | None) -> Iterator[Survey]:
     """Holds the company's lock. Whoever asks again inside gets the same survey, so a run lists the inbox once."""
     with company.lock(), ExitStack() as stack:
         if company not in _LOCKED:
-            _LOCKED[company] = Survey(company)
+            _LOCKED[company] = Survey(company, ocr)
             stack.callback(_LOCKED.pop, company)
         yield _LOCKED[company]
 
 
 def stale_inputs(company: Company, generation: Generation) -> list[str]:
     """What has changed since a report in a way that could change what may be exported."""
-    changed = [name for name in Survey(company).changed_since(generation) if name not in HARMLESS_TO_EXPORT]
+    survey = Survey(company, generation.ocr)
+    changed = [name for name in survey.changed_since(generation) if name not in HARMLESS_TO_EXPORT]
     # Another version takes other digests, so they all differ.
     return ["product version"] if "product version" in changed else changed
 

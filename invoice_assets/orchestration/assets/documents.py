@@ -12,7 +12,6 @@ from invoice_assets.intake.documents import take_in_documents
 from invoice_assets.intake.downloads import download, load_sources
 from invoice_assets.intake.remembering import structured_ids
 from invoice_assets.model import document_tables as tables
-from invoice_assets.model.limits import ReadOptions
 from invoice_assets.orchestration import stages
 from invoice_assets.orchestration.resources import LockedCompany
 from invoice_assets.orchestration.step import Step
@@ -58,16 +57,11 @@ def documents(step: Step, downloaded_documents: pa.Table, mailbox: pa.Table, int
     return rows
 
 
-def _read_options(company: LockedCompany) -> ReadOptions:
-    options = company.survey.settings.read_options
-    return replace(options, ocr=company.ocr or options.ocr)
-
-
-@table_asset(tables.OCR_LINES, group="documents", reads=["reading settings"], state=_read_options)
+@table_asset(tables.OCR_LINES, group="documents", reads=["reading settings"])
 def ocr_lines(step: Step, documents: StoredTable) -> StoredTable:
     rows = documents.arrow(["sha256", "error"])
     return stages.read(
-        step, set(rows["sha256"].filter(pc.is_null(rows["error"])).to_pylist()), _read_options(step.locked)
+        step, set(rows["sha256"].filter(pc.is_null(rows["error"])).to_pylist()), step.survey.read_options
     )
 
 

@@ -11,7 +11,6 @@ from invoice_assets.model.learning_tables import LESSONS, SECOND_READINGS
 from invoice_assets.model.schema import Table
 from invoice_assets.orchestration.step import Step
 from invoice_assets.orchestration.table_assets import table_asset
-from invoice_assets.publishing.generations import last_generation
 from invoice_assets.records.decision_log import read_decisions
 from invoice_assets.storage.tables import StoredTable
 
@@ -48,12 +47,7 @@ def second_readings(
 def _last(step: Step, table: Table) -> pa.Table:
     """Its rows from the last run, if the first readings are still the same."""
     last = step.io.store.find(table)
-    was_ocr = report.ocr if (report := last_generation(step.company)) else None
-    is_alike = (
-        last
-        and was_ocr == step.locked.ocr
-        and step.survey.digests(OF_FIRST_READINGS).items() <= last.origin.observed.items()
-    )
+    is_alike = last and step.survey.digests(OF_FIRST_READINGS).items() <= last.origin.observed.items()
     return last.arrow() if last and is_alike and last.is_sound else table.schema.empty_table()
 
 

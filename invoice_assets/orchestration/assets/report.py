@@ -33,7 +33,7 @@ def published_report(naming: Naming) -> dg.AssetsDefinition:
         if faults := verification.uncovered_inputs(io.sound) + verification.repeated_keys(io.sound):
             raise RuntimeError(f"Nothing was published, as the tables are not sound: {'; '.join(faults)}")
         generation = publish_tables(
-            company.survey.company, tables, table_dates=company.survey.table_dates, ocr=company.ocr
+            company.survey.company, tables, table_dates=company.survey.table_dates, ocr=company.survey.ocr
         )
         version = dg.DataVersion(digest_of(generation.versions)[:16])
         if not io.has_previews:
