@@ -1,18 +1,18 @@
 """Which open invoices are worth a second reading, and all that bears on each."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from invoice_assets.learning.directory import Supplier
+from invoice_assets.learning.directory import Supplier, folded_name
 from invoice_assets.learning.knowledge import History, Knowledge, Order, number_shapes
 from invoice_assets.learning.shelf import Pages
 from invoice_assets.learning.teachers import Example, exported_example
 from invoice_assets.model.schema import TEXT, TableRow, joined
-from invoice_assets.values.names import has_legal_form, name_key
+from invoice_assets.values.names import has_legal_form
 from invoice_assets.values.tax_ids import tax_key
 
 SENDER = ("supplier_name", "supplier_tax_id")
@@ -51,22 +51,21 @@ class Planner:
         first: pa.Table,
         knowledge: Knowledge,
         examples: Sequence[Example],
-        chosen: Mapping[Pages, str],
         teaches: Callable[[Example], bool],
     ) -> None:
-        """`first` are the first readings. `chosen` has the ID of each supplier that a person chose for an invoice."""
+        """`first` are the first readings."""
         self.first, self.knowledge, self.directory, self.teaches = first, knowledge, knowledge.directory, teaches
-        self.histories, self.listed_digest = knowledge.histories, knowledge.directory.digest(only_listed=True)
+        self.histories, self.listed_digest = knowledge.histories, knowledge.directory.listed_digest
         self.examples: dict[Supplier | Sender | None, list[Example]] = defaultdict(list)
         taught = first.filter(pc.is_in(first["sha256"], pa.array([each.pages.sha256 for each in examples], TEXT)))
         senders = {Pages.of(row): sender_of(row) for row in taught.to_pylist()}
         for example in (each for each in examples if each.pages in senders):
             read = senders[example.pages]
             said = (example.said.given.get(name, value) for name, value in zip(SENDER, read, strict=True))
-            supplier = self.directory.by_id.get(chosen.get(example.pages, "")) or self.directory.given(None, *said)
+            supplier = self.directory.by_id.get(example.chosen_id or "") or self.directory.admit(None, *said)
             self.examples[supplier] += [example] * bool(supplier)
             self.examples[_loosely(read)] += [example] * (supplier != self.directory.find(*read))
-        self.known_digest = self.directory.digest(only_listed=False)
+        self.known_digest = self.directory.digest()
 
     def candidates(self, exported: pa.ChunkedArray) -> list[TableRow]:
         """Most invoices are read without doubt, from a supplier of which there is nothing to say, and are left out."""
@@ -107,7 +106,7 @@ class Planner:
             else None,
             tuple(examples),
             tuple(self.examples[_loosely(sender)]),
-            tuple(self.knowledge.orders_of[supplier]) if supplier and not row["is_ordered"] else (),
+            () if row["is_ordered"] else self.knowledge.orders_of(supplier),
             tuple(history.numbers.values()) if is_unlike else (),
             history.currency
             if not is_listed_sign and ("currency" in doubted or row["currency"] != history.currency)
@@ -128,4 +127,4 @@ def sender_of(row: TableRow) -> Sender:
 
 
 def _loosely(sender: Sender) -> Sender:
-    return name_key(sender[0] or ""), tax_key(sender[1])
+    return folded_name(sender[0] or ""), tax_key(sender[1])

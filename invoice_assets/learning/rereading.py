@@ -1,6 +1,6 @@
 """The second readings of one run. One whose plan stands is taken from the last run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,7 +28,6 @@ class Rereading:
         shelf: Shelf,
         knowledge: Knowledge,
         examples: Sequence[Example],
-        chosen: Mapping[Pages, str],
         last_lessons: pa.Table,
     ) -> None:
         self._shelf, self._knowledge = shelf, knowledge
@@ -38,9 +37,7 @@ class Rereading:
         self._learn(examples)
         first = shelf.extracted.arrow(GLANCED)
         first = first.filter(pc.greater(first["first_page"], 0))
-        self._planner = Planner(
-            first, knowledge, examples, chosen, lambda each: bool(self._lessons[each.key]["taught"])
-        )
+        self._planner = Planner(first, knowledge, examples, lambda each: bool(self._lessons[each.key]["taught"]))
         self.read_count = 0
 
     @property
@@ -113,7 +110,7 @@ class Rereading:
             if each.landmarks.are_within(reading.landmarks) and (is_alias or is_named(reading, each))
         ]
         order_keys = (
-            {squeezed(po_id) for po_id, _ in self._knowledge.orders_of[supplier]} if reading.invoice.po_ids else set()
+            {squeezed(po_id) for po_id, _ in self._knowledge.orders_of(supplier)} if reading.invoice.po_ids else set()
         )
         apply_lessons(reading, lookalikes or self._taught_by(plan.examples), order_keys)
         recognition.recognise_orders(reading, plan.orders)

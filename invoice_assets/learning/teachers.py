@@ -1,9 +1,12 @@
 """The invoices that teach: those that people corrected or confirmed, and each supplier's last exported one."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+import pyarrow as pa
 
 from invoice_assets.learning.lessons import FIELDS, Teacher, learn
 from invoice_assets.learning.second_reading import Learnt
@@ -11,6 +14,7 @@ from invoice_assets.learning.shelf import Opened, Pages, Shelf
 from invoice_assets.model.changes import Corrections
 from invoice_assets.model.corrections import apply_corrections
 from invoice_assets.model.invoice import Doubt
+from invoice_assets.model.learning_tables import TEACHINGS
 from invoice_assets.model.money import to_major
 from invoice_assets.model.schema import TableRow
 from invoice_assets.records.actions import Correct, Release
@@ -26,6 +30,14 @@ class Example:
     decisions: Mapping[str, int]
     """The number of the decision that gave each field."""
     export: TableRow | None = None
+    chosen_id: str | None = None
+    """The supplier that a person chose for it."""
+
+    @classmethod
+    def of(cls, row: TableRow) -> "Example":
+        """From a row of `teachings`."""
+        said, decisions = Corrections.model_validate_json(row["said"]), json.loads(row["decisions"])
+        return cls(Pages.of(row), row["document_id"], said, decisions, chosen_id=row["supplier_id"])
 
     @cached_property
     def key(self) -> str:
@@ -54,6 +66,21 @@ def corrected_examples(log: Sequence[Decision]) -> list[Example]:
         if fields
     ]
     return sorted(examples, key=lambda example: -max(example.decisions.values()))
+
+
+def teaching_rows(log: Sequence[Decision], decisions: pa.Table) -> pa.Table:
+    choices = decisions.select([*Pages._fields, "supplier_id"]).drop_null().to_pylist()
+    chosen = {Pages.of(row): row["supplier_id"] for row in choices}
+    return TEACHINGS.from_rows(
+        {
+            **example.pages._asdict(),
+            "document_id": example.document_id,
+            "said": example.said.model_dump_json(exclude_unset=True),
+            "decisions": json.dumps(example.decisions),
+            "supplier_id": chosen.get(example.pages),
+        }
+        for example in corrected_examples(log)
+    )
 
 
 def exported_example(export: TableRow) -> Example:

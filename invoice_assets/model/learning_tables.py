@@ -11,6 +11,18 @@ TAUGHT = (
     Column("lesson", TEXT, "How the supplier prints it, in words"),
 )
 
+TEACHINGS = Table(
+    "teachings",
+    "One row per invoice on which people gave values that may bear on others, the latest first.",
+    ("document_id", "sha256", "first_page"),
+    (
+        *(DOCUMENT_ID, SHA256, FIRST_PAGE),
+        Column("said", TEXT, "JSON: each value that was corrected or confirmed"),
+        Column("decisions", TEXT, "JSON: the number of the decision that gave each"),
+        Column("supplier_id", TEXT, "The supplier that a person chose for it"),
+    ),
+)
+
 LESSONS = Table(
     "lessons",
     "One row per invoice that others are read by: a corrected or confirmed one, or a supplier's last exported one.",

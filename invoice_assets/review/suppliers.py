@@ -1,12 +1,13 @@
 """All that is known of an invoice's supplier, whether or not it is listed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from invoice_assets.learning.directory import GIVEN, Directory
 from invoice_assets.model.input_tables import POSTED_INVOICES, SUPPLIERS
 from invoice_assets.model.learning_tables import LESSONS
 from invoice_assets.model.money import to_minor
@@ -18,8 +19,6 @@ from invoice_assets.records.decision_log import Decision, in_force, read_decisio
 from invoice_assets.review.case import Case
 from invoice_assets.review.queue import TABS
 from invoice_assets.review.snapshot import Snapshot
-from invoice_assets.values.names import name_key
-from invoice_assets.values.tax_ids import tax_key
 
 HISTORY = ("document_id", "part", "invoice_id", "invoice_date", "po_id", "currency", "gross_minor", "status")
 
@@ -33,16 +32,20 @@ class Lesson:
 
 class Supplier:
     def __init__(self, case: Case) -> None:
-        self._snapshot, self._case = case.snapshot, case
+        self._snapshot = case.snapshot
         self.id, self.name = case.row["supplier_id"], case.row["supplier_name"]
         self.listing: TableRow = next(iter(case.snapshot.rows(SUPPLIERS, supplier_id=self.id)), {})
+        self._directory = Directory([self.listing] if self.listing else [])
+        if not self.listing:
+            self._directory.admit(None, self.name, case.invoice.supplier_tax_id)
 
     @cached_property
     def documents(self) -> pa.Table:
         rows = self._snapshot.latest_documents()
         if self.id:
             return among(rows, "supplier_id", [self.id])
-        return among(rows.filter(pc.is_null(rows["supplier_id"])), "key", self._printed_alike())
+        printed = _own(self._snapshot.table(INVOICE_DETAILS), GIVEN[1:], self._directory.find)
+        return among(rows.filter(pc.is_null(rows["supplier_id"])), "key", joined(printed, ("document_id", "part")))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -79,26 +82,19 @@ class Supplier:
         )
         return [lesson for lesson in lessons if lesson.sentences]
 
-    def _printed_alike(self) -> pa.ChunkedArray:
-        """The keys of the invoices with its tax ID and, where either has none, with its name."""
-        printed = self._snapshot.table(INVOICE_DETAILS)
-        own_tax, own_name = tax_key(self._case.invoice.supplier_tax_id), name_key(self.name or "")
-        has_tax = _where(printed, "supplier_tax_id", lambda each: bool(own_tax and tax_key(each)))
-        is_same = _where(printed, "supplier_tax_id", lambda each: tax_key(each) == own_tax)
-        is_named = _where(printed, "supplier_name", lambda each: name_key(each) == own_name)
-        return joined(printed, ("document_id", "part")).filter(pc.if_else(has_tax, is_same, is_named))
-
     @cached_property
     def _posted(self) -> list[TableRow]:
-        """The register gives a supplier by ID or by name."""
-        register = self._snapshot.table(POSTED_INVOICES)
-        names = {name_key(name or "") for name in (self.name, *(self.listing.get("aliases") or ()))} - {""}
-        own = register.filter(_where(register, "supplier_id", lambda each: each == self.id or name_key(each) in names))
+        own = _own(self._snapshot.table(POSTED_INVOICES), GIVEN, self._is_given)
         return [
             row | {"gross_minor": None if (gross := row["gross_amount"]) is None else to_minor(gross, row["currency"])}
             for row in own.to_pylist()
             if not row["is_void"]
         ]
+
+    def _is_given(self, supplier_id: str | None, name: str | None, tax_id: str | None) -> bool:
+        """Without a list, intake and the register may still share an ID."""
+        is_same_id = not self.listing and self.id is not None and supplier_id == self.id
+        return is_same_id or self._directory.given(supplier_id, name, tax_id) is not None
 
 
 def what_it_taught(decision: Decision, snapshot: Snapshot, *, is_forgotten: bool) -> list[str]:
@@ -117,7 +113,8 @@ def what_it_taught(decision: Decision, snapshot: Snapshot, *, is_forgotten: bool
     return [str(decision.action)]
 
 
-def _where(rows: pa.Table, column: str, test: Callable[[str], bool]) -> pa.ChunkedArray:
-    """Tests each distinct value once."""
-    passed = filter(test, rows[column].unique().drop_null().to_pylist())
-    return pc.is_in(rows[column], pa.array(passed, pa.string()))
+def _own(rows: pa.Table, columns: Sequence[str], is_own: Callable[..., object]) -> pa.Table:
+    """Asks once about each sender that the columns give."""
+    senders = rows.select(columns).group_by(list(columns)).aggregate([])
+    own = senders.filter(pa.array([bool(is_own(*row.values())) for row in senders.to_pylist()], pa.bool_()))
+    return rows.filter(pc.is_in(joined(rows, columns), joined(own, columns).combine_chunks()))

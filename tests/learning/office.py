@@ -72,7 +72,7 @@ class Office:
         )
         directory = Directory(SUPPLIERS.from_rows(self.rows[SUPPLIERS]).to_pylist())
         knowledge = Knowledge(directory, tables[PURCHASE_ORDERS], tables[EXPORTS], tables[POSTED_INVOICES])
-        rereading = Rereading(shelf, knowledge, self.examples, {}, self.lessons)
+        rereading = Rereading(shelf, knowledge, self.examples, self.lessons)
         self.readings = rereading.second_readings(self.readings)
         self.lessons, self.read_count = rereading.lessons, rereading.read_count
         self.second = {row["sha256"]: row for row in self.readings.to_pylist() if row["learnt"] and row["part"] == 1}

@@ -28,7 +28,6 @@ from tests.review.literal_reports import invoice, publish_invoices
 MATCHING = {
     *("invoice_details", "canonical_invoices", "canonical_lines", "duplicate_check", "duplicate_findings"),
     *("po_reconciliation", "invoices", "invoice_lines", "holds", "order_usage", "po_balances"),
-    *("second_readings", "lessons"),
 }
 
 
@@ -62,7 +61,7 @@ def test_a_run_works_only_on_what_is_new_or_damaged(company, tmp_path):
 
     reject(company, "notes.txt")
     _, decided = materialize(company)
-    assert made_again(decided) == MATCHING | {"decisions", "learnt_aliases", "withdrawn_rows"}
+    assert made_again(decided) == MATCHING | {"decisions", "learnt_aliases", "withdrawn_rows", "teachings"}
     assert versions(decided)["learnt_aliases"] == versions(first)["learnt_aliases"]
 
     drop_invoice(company, "b.pdf", number="INV-2002", tax_rate=5)

@@ -5,9 +5,9 @@ import pyarrow as pa
 from invoice_assets.learning.directory import Directory
 from invoice_assets.learning.knowledge import BILL, EXPORTED, Knowledge
 from invoice_assets.learning.rereading import Rereading
-from invoice_assets.learning.shelf import Pages, Shelf
-from invoice_assets.learning.teachers import corrected_examples
-from invoice_assets.model.learning_tables import LESSONS, SECOND_READINGS
+from invoice_assets.learning.shelf import Shelf
+from invoice_assets.learning.teachers import Example, teaching_rows
+from invoice_assets.model.learning_tables import LESSONS, SECOND_READINGS, TEACHINGS
 from invoice_assets.model.schema import Table
 from invoice_assets.orchestration.step import Step
 from invoice_assets.orchestration.table_assets import table_asset
@@ -18,27 +18,29 @@ from invoice_assets.storage.tables import StoredTable
 OF_FIRST_READINGS = ("product version", "reading settings", "company settings")
 
 
-@table_asset(SECOND_READINGS, LESSONS, group="learning", reads=["decisions", *OF_FIRST_READINGS])
+@table_asset(TEACHINGS, group="learning", reads=["decisions"])
+def teachings(step: Step, decisions: pa.Table) -> pa.Table:
+    """Most decisions leave these rows as they were, and then the second readings are reused."""
+    return teaching_rows(read_decisions(step.company), decisions)
+
+
+@table_asset(SECOND_READINGS, LESSONS, group="learning", reads=OF_FIRST_READINGS)
 def second_readings(
     step: Step,
     extracted_invoices: StoredTable,
     ocr_lines: StoredTable,
-    decisions: StoredTable,
+    teachings: pa.Table,
+    learnt_aliases: pa.Table,
     exports: StoredTable,
     suppliers: pa.Table,
     purchase_orders: StoredTable,
     posted_invoices: StoredTable,
 ) -> list[StoredTable]:
     orders = purchase_orders.arrow(["po_id", "supplier_id", "is_closed"])
-    knowledge = Knowledge(
-        Directory(suppliers.to_pylist()), orders, exports.arrow(EXPORTED), posted_invoices.arrow(BILL)
-    )
-    choices = decisions.arrow([*Pages._fields, "supplier_id"]).drop_null().to_pylist()
-    examples, chosen = (
-        corrected_examples(read_decisions(step.company)),
-        {Pages.of(row): row["supplier_id"] for row in choices},
-    )
-    rereading = Rereading(Shelf(extracted_invoices, ocr_lines), knowledge, examples, chosen, _last(step, LESSONS))
+    directory = Directory(suppliers.to_pylist(), learnt_aliases.to_pylist())
+    knowledge = Knowledge(directory, orders, exports.arrow(EXPORTED), posted_invoices.arrow(BILL))
+    examples = [Example.of(row) for row in teachings.to_pylist()]
+    rereading = Rereading(Shelf(extracted_invoices, ocr_lines), knowledge, examples, _last(step, LESSONS))
     readings = rereading.second_readings(_last(step, SECOND_READINGS))
     step.metadata["invoices_read_again"] = rereading.read_count
     return [step.io.store.draft(SECOND_READINGS, readings), step.io.store.draft(LESSONS, rereading.lessons)]
@@ -51,4 +53,4 @@ def _last(step: Step, table: Table) -> pa.Table:
     return last.arrow() if last and is_alike and last.is_sound else table.schema.empty_table()
 
 
-ASSETS = (second_readings,)
+ASSETS = (teachings, second_readings)
