@@ -1,34 +1,31 @@
 """Reading an invoice as its supplier's earlier ones were corrected. Where the two part, it is read afresh or held."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from invoice_assets.learning.constants import settle_constant
+from invoice_assets.learning.figures import reread_figures
 from invoice_assets.learning.finding import has_new_rival, values_by
 from invoice_assets.learning.lessons import (
     CODE_FIELDS,
     CONSTANT_FIELDS,
     DATE_FIELDS,
     Lesson,
+    Taught,
     Teacher,
     doubt_wording,
-    is_same,
 )
 from invoice_assets.learning.second_reading import SecondReading
-from invoice_assets.learning.spots import Printing
-from invoice_assets.learning.sums import adding_up
+from invoice_assets.learning.spots import Printing, is_same, printing_at
+from invoice_assets.learning.sums import Remainder, adding_up
 from invoice_assets.model.changes import Corrections
+from invoice_assets.model.corrections import PAYABLE_FIELDS
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.signs import AMOUNT_FIELDS
+from invoice_assets.model.totals import check_totals
 from invoice_assets.values.text import squeezed
 
 # An earlier invoice that nobody corrected casts doubt only on these.
 ESSENTIAL = ("invoice_id", "invoice_date", "gross")
-
-
-class Taught(NamedTuple):
-    teacher: Teacher
-    lesson: Lesson
 
 
 def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_keys: Collection[str]) -> None:
@@ -36,24 +33,21 @@ def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_key
     alike = [teacher for teacher in teachers if teacher.landmarks.are_within(reading.landmarks)]
     for field in CONSTANT_FIELDS:
         any(settle_constant(reading, *each) for each in _lessons(teachers if field == "currency" else alike, field))
+    if reading.value("document_type") == "other" or not alike:
+        return
+    is_mark_sure = reread_figures(reading, alike[0], next(iter(_lessons(alike, "lines")), None))
     placed = (own for field in (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS) if (own := _lessons(alike, field)))
     chosen = {
         own[0].lesson.field: next((each for each in own if values_by(reading, each.lesson)), own[0]) for own in placed
     }
-    if reading.value("document_type") == "other":
-        return
     for field in (name for name in (*CODE_FIELDS, *DATE_FIELDS) if name in chosen):
         if field != "po_ids" or all(squeezed(po_id) not in order_keys for po_id in reading.invoice.po_ids):
-            found = values_by(reading, chosen[field].lesson)
-            is_sure = len({squeezed(str(each.value)) for each in found}) == 1 and any(each.is_clear for each in found)
-            _settle(reading, chosen[field], found[0] if is_sure else None)
+            _settle_alone(reading, chosen[field])
     _settle_amounts(reading, {field: chosen[field] for field in AMOUNT_FIELDS if field in chosen})
-    _check_dates(reading)
+    _check_dates(reading, chosen.get("due_date"))
     _check_amount_due(reading, chosen.get("gross"))
-    for teacher in alike[:1]:
-        marks = {reading.landmarks.decimal_mark, teacher.landmarks.decimal_mark} - {None}
-        if teacher.has_odd_decimals or len(marks) > 1:
-            reading.doubt("gross", f"Its decimal mark may be misread, {teacher.source}")
+    if not is_mark_sure:
+        reading.doubt("gross", f"Its decimal mark may be misread, {alike[0].source}")
 
 
 def _lessons(teachers: Sequence[Teacher], field: str) -> list[Taught]:
@@ -61,24 +55,53 @@ def _lessons(teachers: Sequence[Teacher], field: str) -> list[Taught]:
     return [each for each in own if each.lesson.is_taught] or own
 
 
+def _settle_alone(reading: SecondReading, taught: Taught) -> None:
+    """No arithmetic checks a number or a date, so it must be the only one that fits, and be legible."""
+    lesson, field = taught.lesson, taught.lesson.field
+    found, shown = values_by(reading, lesson), printing_at(reading.sheet, reading.invoice.evidence.get(field))
+    is_only = len({squeezed(str(each.value)) for each in found}) == 1
+    is_shown = shown is not None and any(each[:2] == shown[:2] for each in found)
+    if is_only and is_shown and lesson.is_order_sure and (read := getattr(reading.invoice, field)):
+        # The reader has judged its legibility, and only the order of day and month is left.
+        swapped = f"{read.year}-{read.day:02}-{read.month:02}"
+        orders = [
+            each for each in reading.doubts if each.field == field and each.basis == "rule" and swapped in each.reason
+        ]
+        if (orders and found[0].is_clear) or not reading.is_doubted(field):
+            reading.doubts = [each for each in reading.doubts if each not in orders]
+            _settle(reading, taught, found[0], is_forced=True)
+            return
+    _settle(reading, taught, found[0] if is_only and any(each.is_clear for each in found) else None)
+
+
 def _settle_amounts(reading: SecondReading, chosen: dict[str, Taught]) -> None:
     """They are trusted only together, and only if they add up."""
-    offered = {field: values_by(reading, taught.lesson) for field, taught in chosen.items()}
-    fixed = {field for field, taught in chosen.items() if taught.lesson.is_taught and offered[field]}
-    rate = chosen["tax"].lesson.rate_pct if "tax" in chosen else None
-    found, tax = adding_up(reading.invoice, offered, fixed, rate)
+    invoice, offered, fixed = reading.invoice, {}, set()
+    for field, (_, lesson) in chosen.items():
+        offered[field], shown = values_by(reading, lesson), printing_at(reading.sheet, invoice.evidence.get(field))
+        # Where the reader did as it did before, a sum that does not add up is the invoice's fault.
+        as_before = [each for each in offered[field] if shown and each[:2] == shown[:2] and not lesson.is_taught]
+        if as_before and not reading.is_doubted("gross"):
+            offered[field] = as_before
+        fixed |= {field} if lesson.is_taught and offered[field] else set()
+    is_unsound = check_totals(invoice).mismatch or reading.is_doubted("gross")
+    is_forced = bool(is_unsound) or any(lesson.is_taught for _, lesson in chosen.values())
+    left = next((each for each in reversed(chosen.values()) if each.lesson.is_remainder), None)
+    unprinted = Remainder(left.lesson.field, left.lesson.rate_pct) if left and is_forced else None
+    found, amount = adding_up(invoice, offered, fixed, unprinted)
+    if unprinted and amount is None:
+        found, _ = adding_up(invoice, offered, fixed, None)
     for field, taught in chosen.items():
-        if field == "tax" and tax is not None:
+        if taught is left and amount is not None:
             reading.take(
-                field,
-                tax,
-                Evidence(None, None, str(tax), f"What the total leaves, at {rate}%, {taught.teacher.source}"),
+                field, amount, Evidence(None, None, str(amount), f"What the total leaves, {left.teacher.source}")
             )
         else:
-            _settle(reading, taught, found.get(field))
+            _settle(reading, taught, found.get(field), is_forced=is_forced and field not in PAYABLE_FIELDS)
 
 
-def _settle(reading: SecondReading, taught: Taught, found: Printing | None) -> None:
+def _settle(reading: SecondReading, taught: Taught, found: Printing | None, *, is_forced: bool = False) -> None:
+    """A lesson that no person taught overrules a sure reading only if `is_forced`."""
     (teacher, lesson), field = taught, taught.lesson.field
     label, read = Corrections.labels()[field].lower(), getattr(reading.invoice, field)
     if found is None:
@@ -90,7 +113,7 @@ def _settle(reading: SecondReading, taught: Taught, found: Printing | None) -> N
     if is_same(found.value, read):
         if is_familiar:
             reading.confirm(lesson, evidence)
-    elif is_familiar and (lesson.is_taught or reading.is_doubted(field) or not read):
+    elif is_familiar and (lesson.is_taught or is_forced or reading.is_doubted(field) or not read):
         reading.take(field, found.value, evidence)
     elif lesson.is_taught or field in ESSENTIAL:
         reading.doubt(field, f"The {label} may be {found.text}, which stands {place}, {teacher.source}")
@@ -100,7 +123,7 @@ def _settle_unfound(reading: SecondReading, teacher: Teacher, lesson: Lesson) ->
     """The reader was wrong on this layout before, so its value stands only under a caption that is new."""
     field, read = lesson.field, getattr(reading.invoice, lesson.field)
     is_familiar, unsure = not has_new_rival(reading, teacher, field, None), values_by(reading, lesson)
-    if not (lesson.parts or lesson.rate_pct or read) and is_familiar:
+    if not (lesson.parts or lesson.is_remainder or read) and is_familiar:
         reading.confirm(lesson, Evidence(None, None, "", f"None is printed, {teacher.source}"))
     is_suspect = (unsure or (read and lesson.decoy and is_familiar)) and not any(
         is_same(each.value, read) for each in unsure
@@ -110,13 +133,18 @@ def _settle_unfound(reading: SecondReading, teacher: Teacher, lesson: Lesson) ->
         reading.doubt(field, f"The {label} could not be read {lesson.parts[-1].spots[0]}, {teacher.source}")
 
 
-def _check_dates(reading: SecondReading) -> None:
+def _check_dates(reading: SecondReading, term: Taught | None) -> None:
     """What the reader checked of its own values must hold of the new ones."""
     taken, shown = reading.evidence.get("invoice_date"), reading.invoice.evidence.get("due_date")
     if taken and shown and taken.box == shown.box and "due_date" not in reading.evidence:
         reading.take("due_date", None, Evidence(None, None, "", "What was read as this is the invoice's date"))
     issued, due = (reading.value(field) for field in DATE_FIELDS)
-    if issued and due and due < issued and not reading.values.keys().isdisjoint(DATE_FIELDS):
+    if not (issued and due and due < issued) or reading.values.keys().isdisjoint(DATE_FIELDS):
+        return
+    if term and not term.lesson.is_taught and reading.invoice.due_date is None:
+        # What the reader took for the due date of the earlier invoice was some other date.
+        del reading.values["due_date"], reading.evidence["due_date"]
+    else:
         reading.doubt("invoice_date", f"It is dated {issued}, but due on {due}")
 
 

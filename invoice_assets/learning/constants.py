@@ -6,9 +6,10 @@ from rapidfuzz import fuzz
 
 from invoice_assets.learning import spots
 from invoice_assets.learning.landmarks import NEVER_INVOICE, NO_INVOICE
-from invoice_assets.learning.lessons import Lesson, Teacher, is_same
+from invoice_assets.learning.lessons import Lesson, Teacher
 from invoice_assets.learning.second_reading import SecondReading
 from invoice_assets.learning.shapes import spelling_pattern
+from invoice_assets.learning.spots import is_same
 from invoice_assets.model.changes import Corrections
 from invoice_assets.model.invoice import Doubt, Evidence
 from invoice_assets.values.names import LEGAL_FORM, has_legal_form
@@ -22,6 +23,8 @@ def settle_constant(reading: SecondReading, teacher: Teacher, lesson: Lesson) ->
     """Whether the lesson fits this page."""
     field, read = lesson.field, getattr(reading.invoice, lesson.field)
     if not FITS[field](reading, teacher, lesson):
+        if field == "currency" and _is_misread_again(reading, lesson):
+            reading.doubt(field, f"One that was read as {read} was in {lesson.constant}, {teacher.source}")
         return False
     is_printed = field in ("currency", "document_type") or is_same(read, lesson.constant)
     place = (is_printed and reading.invoice.evidence.get(field)) or Evidence(None, None, "", "")
@@ -52,6 +55,24 @@ def is_named(reading: SecondReading, teacher: Teacher) -> bool:
     return is_printed or not set(teacher.accounts).isdisjoint(reading.invoice.bank_accounts)
 
 
+def is_same_sender(reading: SecondReading, teacher: Teacher) -> bool:
+    """The layout and the name are the teacher's, and what the reader took for the sender was on its page too."""
+    lesson, read = teacher.lessons.get("supplier_name"), reading.invoice.supplier_name or ""
+    if lesson is None or not (is_same(read, lesson.misread) or teacher.landmarks.has(spots.words_of(read))):
+        return False
+    return (
+        teacher.landmarks.are_within(reading.landmarks)
+        and is_named(reading, teacher)
+        and _has_name(reading, teacher, lesson)
+    )
+
+
+def _is_misread_again(reading: SecondReading, lesson: Lesson) -> bool:
+    read = reading.invoice.currency
+    is_named = any(read in cell.text for cell in reading.sheet.cells if read)
+    return lesson.is_taught and read == lesson.misread != lesson.constant and not is_named
+
+
 def _has_name(reading: SecondReading, teacher: Teacher, lesson: Lesson) -> bool:
     """Another firm may print on the same form, and name this one as its carrier."""
     rivals = reading.invoice.runners_up.get("supplier_name", ()) if reading.is_doubted("supplier_name") else ()
@@ -73,9 +94,12 @@ def _has_type(reading: SecondReading, teacher: Teacher, lesson: Lesson) -> bool:
     """That one pro forma was paid does not make the next an invoice."""
     sheet, read = reading.sheet, reading.invoice.document_type
     has_other_title = any(cell.label_share > 0.5 for cell, _ in sheet.labelled(*NO_INVOICE))
-    is_disowned = sheet.labelled(*NEVER_INVOICE) or (
-        read == "other" and has_other_title and not sheet.labelled("invoice_number")
+    # A statement of account has no prices, and a quotation is not due.
+    is_priced = reading.invoice.has_all_lines and all(line.unit_price for line in reading.invoice.lines)
+    is_like_bill = sheet.labelled("invoice_number") or (
+        is_priced and reading.invoice.due_date and sheet.labelled("due_date")
     )
+    is_disowned = sheet.labelled(*NEVER_INVOICE) or (read == "other" and has_other_title and not is_like_bill)
     is_titled = bool(teacher.landmarks.titles) or read == lesson.constant
     is_possible = read in (lesson.constant, lesson.misread) and (lesson.constant == "other" or not is_disowned)
     return is_titled and is_possible and teacher.landmarks.has_titles_of(reading.landmarks)

@@ -20,7 +20,7 @@ RIVAL = 0.05
 
 def values_by(reading: SecondReading, lesson: Lesson) -> list[Printing]:
     """Each with the value that it gives. Where the supplier prints none, that is the decoy, with no value."""
-    if lesson.rate_pct:
+    if lesson.is_remainder:
         return []
     if not lesson.parts:
         nothing = () if lesson.field == "po_ids" else None
@@ -38,7 +38,11 @@ def values_by(reading: SecondReading, lesson: Lesson) -> list[Printing]:
 def _printings(reading: SecondReading, field: str, part: Part) -> list[Printing]:
     sheet, is_amount = reading.sheet, field in AMOUNT_FIELDS
     offered = list(
-        spots.codes(sheet, part.pattern) if part.pattern else spots.amounts(sheet) if is_amount else spots.dates(sheet)
+        spots.numbers(sheet, part.pattern)
+        if part.pattern
+        else spots.amounts(sheet)
+        if is_amount
+        else spots.dates(sheet)
     )
     return [each for spot in part.spots for each in spot.among(sheet, offered, moves_down=is_amount)]
 

@@ -12,6 +12,8 @@ SHARE_THAT_STAYS = 0.5
 LARGE = 1.3
 # "Total" is inside "Subtotal", but nothing this long is inside another caption by chance.
 LONG = 12
+# In words. The reader may weigh a whole sentence as a title, and those change.
+LONGEST_TITLE, LONGEST_RIVAL = 8, 4
 NEVER_INVOICE = ("proforma_title", "disclaimer", "void")
 NO_INVOICE = ("other_title", "other_title_opening", *NEVER_INVOICE)
 
@@ -36,18 +38,19 @@ class Landmarks(BaseModel, frozen=True):
 
     def has_titles_of(self, other: "Landmarks") -> bool:
         """OCR gives the size of type only roughly, so a title need not be one on both."""
-        pairs = ((self.titles, other.words), (other.titles, self.words))
-        return all(_is_among(title, words) for titles, words in pairs for title in titles)
+        pairs = ((self, other), (other, self))
+        return all(_is_made_of(title, one.words, two.words) for one, two in pairs for title in one.titles)
 
 
 def landmarks_of(sheet: Sheet, invoice: Invoice) -> Landmarks:
     items, ends = item_rows(sheet, invoice), (sheet.pages[0].view.number, sheet.pages[-1].view.number)
     keys = {cell: caption_key(words_of(cell.text)) for cell in sheet.cells if cell.row not in items}
+    rivals = [(each.evidence, LONGEST_RIVAL) for each in invoice.runners_up.get("document_type", ())]
     typed = [
-        invoice.evidence.get("document_type"),
-        *(each.evidence for each in invoice.runners_up.get("document_type", ())),
+        (printing_at(sheet, each), most)
+        for each, most in ((invoice.evidence.get("document_type"), LONGEST_TITLE), *rivals)
     ]
-    titles = {printing.cell for evidence in typed if (printing := printing_at(sheet, evidence))}
+    titles = {each.cell for each, most in typed if each and len(words_of(each.cell.text).split()) <= most}
     titles |= {cell for cell, _ in sheet.labelled("credit_title", *NO_INVOICE) if cell.label_share > 0.5}
     titles |= {cell for cell in keys if cell.page == ends[0] and cell.height > LARGE * sheet.text_height}
     return Landmarks(
@@ -65,6 +68,13 @@ def item_rows(sheet: Sheet, invoice: Invoice) -> range:
     ends = (printing_at(sheet, invoice.evidence.get(f"lines.{number}")) for number in (1, len(invoice.lines)))
     rows = [printing.cell.row for printing in ends if printing]
     return range(min(rows), max(rows) + 1) if rows else range(0)
+
+
+def _is_made_of(title: str, own: frozenset[str], keys: frozenset[str]) -> bool:
+    """Neighbours may be one cell on one page, and two on the next."""
+    halves = (title[:cut] in keys and title[cut:] in keys for cut in range(1, len(title)))
+    joins = (title + key in keys or key + title in keys for key in own)
+    return _is_among(title, keys) or any(halves) or any(joins)
 
 
 def _is_among(key: str, keys: frozenset[str]) -> bool:

@@ -1,27 +1,33 @@
 """What one invoice whose values are known shows of how its supplier prints them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.learning import spots
+from invoice_assets.learning.columns import Column, columns_of
 from invoice_assets.learning.landmarks import Landmarks, item_rows, landmarks_of
 from invoice_assets.learning.shapes import CLOSES, OPENS, series_pattern, shape_pattern, spelling_pattern
-from invoice_assets.learning.spots import Printing, Spot, printing_at, spots_of
-from invoice_assets.model.changes import Corrections
+from invoice_assets.learning.spots import Printing, Spot, is_same, printing_at, spots_of
+from invoice_assets.learning.sums import rate_of, remainder
+from invoice_assets.model.changes import Corrections, LineChanges
 from invoice_assets.model.invoice import Doubt, Invoice
 from invoice_assets.model.signs import AMOUNT_FIELDS
+from invoice_assets.model.totals import check_totals
 from invoice_assets.values.text import squeezed
 
 CODE_FIELDS, DATE_FIELDS = ("invoice_id", "po_ids"), ("invoice_date", "due_date")
 # These are the same on each invoice, so it is the value that is learnt, and not its place.
 CONSTANT_FIELDS = ("document_type", "supplier_name", "supplier_tax_id", "currency")
 # How a supplier is paid, and into which account, are never learnt.
-FIELDS = (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS, *CONSTANT_FIELDS)
+FIELDS = (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS, *CONSTANT_FIELDS, "lines")
 SHORTEST_SERIAL = 3
+Learning = dict[str, Any]
+"""Some of the fields of a lesson."""
 
 
 class Part(BaseModel, frozen=True):
@@ -39,8 +45,13 @@ class Lesson(BaseModel, frozen=True):
     template: str = "{}"
     """How the parts make a number."""
     is_day_first: bool | None = None
+    is_order_sure: bool = False
+    """A person gave the order of day and month, or a date could be read in only one."""
+    is_remainder: bool = False
+    """A subtotal or a tax that is not printed as one sum, and is what the other amounts leave of the total."""
     rate_pct: Decimal | None = None
-    """Of a tax that is not printed as one sum."""
+    """Of the tax, which checks a remainder."""
+    columns: dict[str, Column] = {}
     constant: str | None = None
     misread: str | None = None
     """What the reader gave for a constant."""
@@ -50,11 +61,15 @@ class Lesson(BaseModel, frozen=True):
     """The wording of the reader's doubts about it."""
 
     def __str__(self) -> str:
+        if self.columns:
+            labels = LineChanges.labels()
+            told = (f"{labels[part].lower()} under “{column.heading}”" for part, column in self.columns.items())
+            return f"Lines: {', '.join(told)}"
         label = Corrections.labels()[self.field]
         if self.constant:
             return f"{label}: {self.constant.replace('_', ' ')}"
-        if self.rate_pct:
-            return f"{label}: {self.rate_pct}% of the subtotal"
+        if self.is_remainder:
+            return f"{label}: what the total leaves" + f", at {self.rate_pct}%" * (self.field == "tax")
         if not self.parts:
             return f"{label}: none" + (f", whatever stands {self.decoy.spots[0]}" if self.decoy else "")
         order = {True: ", day first", False: ", month first", None: ""}[self.is_day_first]
@@ -69,12 +84,27 @@ class Teacher(BaseModel, frozen=True):
     lessons: dict[str, Lesson]
     has_odd_decimals: bool
     """The reader took its decimal mark for a thousands mark, or the reverse."""
+    decimal_mark: str | None
+    """Then the right one, if the page prints the right total with it."""
+
+
+class Taught(NamedTuple):
+    teacher: Teacher
+    lesson: Lesson
 
 
 def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], source: str) -> Teacher:
     """`said` are the fields that a person gave. A value that is not on the page teaches nothing."""
-    lessons = {}
-    for field in FIELDS if right.document_type != "other" else ("document_type",):
+    lessons, landmarks = {}, landmarks_of(sheet, read)
+    is_odd = bool(read.gross and right.gross) and (
+        is_same(read.gross, (right.gross or 0) * 1000) or is_same((read.gross or 0) * 1000, right.gross)
+    )
+    marked = (Sheet(sheet.pages, mark) for mark in ".," if is_odd)
+    regrouped = next((each for each in marked if any(is_same(p.value, right.gross) for p in spots.amounts(each))), None)
+    sheet = regrouped or sheet
+    if right.document_type != "other":
+        lessons["lines"] = _of_lines(sheet, read, right, "lines" in said)
+    for field in FIELDS[:-1] if right.document_type != "other" else ("document_type",):
         doubts = tuple(
             doubt_wording(doubt) for doubt in read.doubts if doubt.field.replace("payable", "gross") == field
         )
@@ -82,27 +112,18 @@ def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], so
         if all(doubt.field != field for doubt in right.doubts):
             lessons[field] = _lesson(sheet, read, right, Lesson(field=field, is_taught=is_taught, settled=doubts))
     found = _with_one_date_order({field: lesson for field, lesson in lessons.items() if lesson})
-    is_odd = bool(read.gross and right.gross) and (
-        is_same(read.gross, (right.gross or 0) * 1000) or is_same((read.gross or 0) * 1000, right.gross)
-    )
     return Teacher(
         source=source,
-        landmarks=landmarks_of(sheet, read),
+        landmarks=landmarks,
         accounts=read.bank_accounts,
         lessons=found,
         has_odd_decimals=is_odd,
+        decimal_mark=regrouped.decimal_mark if regrouped else None,
     )
 
 
 def doubt_wording(doubt: Doubt) -> str:
-    return spots.words_of(doubt.reason)
-
-
-def is_same(one: Any, other: Any) -> bool:
-    """An amount's sign follows from the type of the document."""
-    if isinstance(one, Decimal) or isinstance(other, Decimal):
-        return abs(one or 0) == abs(other or 0)
-    return squeezed(str(one or "")) == squeezed(str(other or ""))
+    return squeezed(spots.words_of(doubt.reason))
 
 
 def _lesson(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson) -> Lesson | None:
@@ -121,22 +142,60 @@ def _lesson(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson) -> Less
     if field in CODE_FIELDS:
         learnt = _of_code(sheet, value if isinstance(value, str) else value[0], shown if was_right else None)
         return lesson.model_copy(update=learnt) if learnt and (field != "po_ids" or len(value) == 1) else None
-    if is_amount:
-        printings = [each for each in spots.amounts(sheet) if abs(each.value) == abs(value)]
-        items = item_rows(sheet, read)
-        printings = [each for each in printings if each.cell.row not in items] or printings
-        if field == "tax" and not printings and lesson.is_taught and right.subtotal:
-            return lesson.model_copy(update={"rate_pct": round(100 * value / right.subtotal, 2)})
-    else:
-        printings = [each for each in spots.dates(sheet) if value in each.value]
-        orders = {each.value[0] == value for each in printings if each.value[0] != each.value[1]}
-        lesson = lesson.model_copy(update={"is_day_first": orders.pop() if len(orders) == 1 else None})
-    printings = [each for each in printings if shown and each.cell is shown.cell] or printings
-    part = Part(spots=spots_of(sheet, *printings, is_amount=is_amount))
-    return lesson.model_copy(update={"parts": (part,)}) if printings else None
+    learnt = _of_amount(sheet, read, right, lesson, shown) if is_amount else _of_date(sheet, value, lesson, shown)
+    return lesson.model_copy(update=learnt) if learnt else None
 
 
-def _of_code(sheet: Sheet, code: str, shown: Printing | None) -> dict[str, Any] | None:
+def _of_amount(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson, shown: Printing | None) -> Learning | None:
+    """Every printing is kept, as the arithmetic tells which of them count."""
+    field, items = lesson.field, item_rows(sheet, read)
+    printings = [each for each in spots.amounts(sheet) if is_same(each.value, getattr(right, field))]
+    apart = [each for each in printings if each.cell.row not in items]
+    is_derivable = field == "subtotal" or (field == "tax" and lesson.is_taught)
+    if not apart and is_derivable and is_same(remainder(right, field), getattr(right, field)):
+        rate = rate_of(right)
+        return {"is_remainder": True, "rate_pct": rate} if rate or field == "subtotal" else None
+    printings = sorted(apart or printings, key=lambda each: not (shown and each.cell is shown.cell))
+    return {"parts": (Part(spots=spots_of(sheet, *printings, is_amount=True)),)} if printings else None
+
+
+def _of_date(sheet: Sheet, day: date, lesson: Lesson, shown: Printing | None) -> Learning | None:
+    printings = [each for each in spots.dates(sheet) if day in each.value]
+    telling = [each.value for each in printings if each.value[0] != each.value[1]]
+    orders = {readings[0] == day for readings in telling}
+    # A period or a delivery may fall on the same day.
+    printings = _best(
+        printings,
+        lambda each: each.cell.page == printings[0].cell.page,
+        lambda each: shown and each.cell is shown.cell,
+        lambda each: len(each.cell.dates) < 2,
+    )
+    if not printings:
+        return None
+    return {
+        "parts": (Part(spots=spots_of(sheet, *printings)),),
+        "is_day_first": orders.pop() if len(orders) == 1 else None,
+        "is_order_sure": lesson.is_taught or not all(map(all, telling)),
+    }
+
+
+def _of_lines(sheet: Sheet, read: Invoice, right: Invoice, is_said: bool) -> Lesson | None:
+    """Lines that do not add up, or that say what the page does not, teach nothing."""
+    if not (right.lines and right.has_all_lines) or check_totals(right).mismatch:
+        return None
+    columns = columns_of(sheet, right.lines)
+    was_read, given = ([[getattr(line, part) for part in columns] for line in each.lines] for each in (read, right))
+    return Lesson(field="lines", is_taught=is_said and was_read != given, columns=columns) if columns else None
+
+
+def _best(printings: list[Printing], *tests: Callable[[Printing], object]) -> list[Printing]:
+    """Those that pass each test in turn, unless none does."""
+    for is_better in tests:
+        printings = list(filter(is_better, printings)) or printings
+    return printings
+
+
+def _of_code(sheet: Sheet, code: str, shown: Printing | None) -> Learning | None:
     """A series may be printed apart from the serial number, or be letters that the company puts before it."""
     if whole := _code_part(sheet, code, shown):
         return {"parts": (whole,)}
@@ -159,19 +218,18 @@ def _halves(code: str) -> Iterator[tuple[str, str, str]]:
 def _code_part(sheet: Sheet, code: str, shown: Printing | None) -> Part | None:
     if not any(map(str.isalnum, code)):
         return None
-    printings = list(spots.codes(sheet, spelling_pattern(code)))
-    alone = {each[:3] for each in spots.codes(sheet, f"{OPENS}{spelling_pattern(code)}{CLOSES}")}
+    alone = {each[:3] for each in spots.numbers(sheet, f"{OPENS}{spelling_pattern(code)}{CLOSES}")}
     # It may well be a part of some other text too, such as a postcode.
-    for is_better in (
+    printings = _best(
+        spots.numbers(sheet, spelling_pattern(code)),
         lambda each: shown and each.cell is shown.cell,
         lambda each: each[:3] in alone,
         lambda each: each.end == len(each.cell.text),
-    ):
-        printings = list(filter(is_better, printings)) or printings
+    )
     if not printings:
         return None
-    cell, start, end, text = printings[0]
-    alike = [each for each in printings if each.text == text]
+    cell, start, end, text, _ = printings[0]
+    alike = [each for each in printings if each.value == text]
     pattern = shape_pattern(text, cell.text[:start], cell.text[end:])
     return Part(spots=spots_of(sheet, *alike), pattern=pattern)
 
@@ -179,8 +237,7 @@ def _code_part(sheet: Sheet, code: str, shown: Printing | None) -> Part | None:
 def _with_one_date_order(lessons: dict[str, Lesson]) -> dict[str, Lesson]:
     """Software that puts the month first does so in both dates, though a person corrected only one."""
     dated = [lessons[field] for field in DATE_FIELDS if field in lessons and lessons[field].parts]
-    told = [lesson for lesson in sorted(dated, key=lambda each: not each.is_taught) if lesson.is_day_first is not None]
-    for lesson in dated if told else ():
-        is_taught = lesson.is_taught or (told[0].is_taught and lesson.is_day_first != told[0].is_day_first)
-        lessons[lesson.field] = lesson.model_copy(update={"is_day_first": told[0].is_day_first, "is_taught": is_taught})
-    return lessons
+    telling = (lesson for lesson in dated if lesson.is_day_first is not None)
+    told = max(telling, key=lambda each: (each.is_taught, each.is_order_sure), default=None)
+    order = told.model_dump(include={"is_day_first", "is_order_sure"}) if told else {}
+    return lessons | {lesson.field: lesson.model_copy(update=order) for lesson in dated}

@@ -1,7 +1,8 @@
 """Which open invoices are worth a second reading, and all that bears on each."""
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from invoice_assets.learning.directory import Supplier, folded_name
 from invoice_assets.learning.knowledge import History, Knowledge, Order, number_shapes
 from invoice_assets.learning.shelf import Pages
+from invoice_assets.learning.spots import caption_key, words_of
 from invoice_assets.learning.teachers import Example, exported_example
 from invoice_assets.model.schema import TEXT, TableRow, joined
 from invoice_assets.values.names import has_legal_form
@@ -27,6 +29,7 @@ GLANCED = (
     "po_ids",
     "doubts",
     "error",
+    "mismatch",
 )
 Sender = tuple[str | None, str | None]
 
@@ -39,6 +42,8 @@ class Plan(NamedTuple):
     examples: tuple[Example, ...]
     lookalikes: tuple[Example, ...]
     """Their sender was misread just as this one is read, so they may be its supplier's."""
+    suspects: tuple[Example, ...]
+    """Their pages have the words that are taken for this one's sender, who is nobody known."""
     orders: tuple[Order, ...]
     numbers: tuple[str, ...]
     """Earlier ones, where this one is like none of them."""
@@ -51,12 +56,14 @@ class Planner:
         first: pa.Table,
         knowledge: Knowledge,
         examples: Sequence[Example],
-        teaches: Callable[[Example], bool],
+        lessons: Mapping[str, TableRow],
     ) -> None:
-        """`first` are the first readings."""
-        self.first, self.knowledge, self.directory, self.teaches = first, knowledge, knowledge.directory, teaches
+        """`first` are the first readings. `lessons` are by each example's key."""
+        self.first, self.knowledge, self.directory, self.lessons = first, knowledge, knowledge.directory, lessons
         self.histories, self.listed_digest = knowledge.histories, knowledge.directory.listed_digest
         self.examples: dict[Supplier | Sender | None, list[Example]] = defaultdict(list)
+        self.supplier_of: dict[Example, Supplier] = {}
+        self._by_words: dict[str, list[Example]] = defaultdict(list)
         taught = first.filter(pc.is_in(first["sha256"], pa.array([each.pages.sha256 for each in examples], TEXT)))
         senders = {Pages.of(row): sender_of(row) for row in taught.to_pylist()}
         for example in (each for each in examples if each.pages in senders):
@@ -65,6 +72,10 @@ class Planner:
             supplier = self.directory.by_id.get(example.chosen_id or "") or self.directory.admit(None, *said)
             self.examples[supplier] += [example] * bool(supplier)
             self.examples[_loosely(read)] += [example] * (supplier != self.directory.find(*read))
+            if supplier and (teacher := lessons[example.key]["teacher"]):
+                self.supplier_of[example] = supplier
+                for words in {*json.loads(teacher)["landmarks"]["words"], _as_landmark(read)}:
+                    self._by_words[words].append(example)
         self.known_digest = self.directory.digest()
 
     def candidates(self, exported: pa.ChunkedArray) -> list[TableRow]:
@@ -76,7 +87,10 @@ class Planner:
         )
         orders = self.knowledge.orders["po_id"].unique().drop_null()
         is_ordered = pc.is_in(pc.binary_join(pc.list_slice(rows["po_ids"], 0, 1), ""), orders)
-        is_unsure = pc.or_(pc.greater(pc.list_value_length(rows["doubts"]).fill_null(0), 0), pc.is_valid(rows["error"]))
+        is_unsure = pc.or_(
+            pc.greater(pc.list_value_length(rows["doubts"]).fill_null(0), 0),
+            pc.is_valid(pc.coalesce(rows["error"], rows["mismatch"])),
+        )
         is_wanted = pc.or_(is_unsure, pc.is_in(joined(rows, SENDER), joined(notable, SENDER).combine_chunks()))
         rows = rows.append_column("is_ordered", is_ordered)
         rows = rows.filter(pc.or_(is_wanted, pc.invert(is_ordered)) if len(orders) else is_wanted)
@@ -90,7 +104,10 @@ class Planner:
         # Matching settles a bare sign by the supplier list, which outranks earlier bills.
         is_listed_sign = bool(supplier and supplier.currency in (row["currency_candidates"] or ()))
         is_unsure = bool(
-            row["error"] or row["document_type"] == "other" or doubted - ({"currency"} if is_listed_sign else set())
+            row["error"]
+            or row["mismatch"]
+            or row["document_type"] == "other"
+            or doubted - ({"currency"} if is_listed_sign else set())
         )
         history = self.histories.get(supplier) or History()
         examples = [each for each in self.examples[supplier] if is_unsure or self.teaches(each)]
@@ -106,6 +123,7 @@ class Planner:
             else None,
             tuple(examples),
             tuple(self.examples[_loosely(sender)]),
+            self._suspects(sender),
             () if row["is_ordered"] else self.knowledge.orders_of(supplier),
             tuple(history.numbers.values()) if is_unlike else (),
             history.currency
@@ -113,12 +131,21 @@ class Planner:
             else None,
         )
 
+    def teaches(self, example: Example) -> bool:
+        return bool(self.lessons[example.key]["taught"])
+
+    def _suspects(self, sender: Sender) -> tuple[Example, ...]:
+        is_unknown = sender[0] and self.directory.find(*sender) is None
+        return tuple(self._by_words.get(_as_landmark(sender), ())) if is_unknown else ()
+
     def _may_be_brand(self, sender: Sender) -> bool:
         return not has_legal_form(sender[0] or "") and self.directory.find(*sender) is None
 
     def _is_notable(self, sender: Sender) -> bool:
         supplier = self.directory.find(*sender)
-        is_taught = self.examples[_loosely(sender)] or any(map(self.teaches, self.examples[supplier]))
+        is_taught = (
+            self.examples[_loosely(sender)] or self._suspects(sender) or any(map(self.teaches, self.examples[supplier]))
+        )
         return bool(is_taught or supplier in self.histories or (self.listed_digest and self._may_be_brand(sender)))
 
 
@@ -128,3 +155,7 @@ def sender_of(row: TableRow) -> Sender:
 
 def _loosely(sender: Sender) -> Sender:
     return folded_name(sender[0] or ""), tax_key(sender[1])
+
+
+def _as_landmark(sender: Sender) -> str:
+    return caption_key(words_of(sender[0] or ""))

@@ -1,13 +1,14 @@
 """Looking anywhere on a page for what the company's tables and earlier invoices lead it to expect."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from invoice_assets.extraction.layout.sheet import Cell, Sheet
 from invoice_assets.learning import spots
 from invoice_assets.learning.directory import Directory, Supplier
 from invoice_assets.learning.knowledge import Order
 from invoice_assets.learning.landmarks import item_rows
+from invoice_assets.learning.lessons import Teacher
 from invoice_assets.learning.second_reading import SecondReading
 from invoice_assets.learning.shapes import CLOSES, OPENS, series_pattern, spelling_pattern
 from invoice_assets.learning.spots import Printing
@@ -47,6 +48,22 @@ def recognise_supplier(reading: SecondReading, directory: Directory) -> Supplier
         return None
     reading.take("supplier_name", supplier.name, evidence)
     reading.lift_doubts("supplier_name")
+    return supplier
+
+
+def recognise_by_layout(reading: SecondReading, fitting: Mapping[Supplier, Teacher]) -> Supplier | None:
+    """A sister company may print on the same form, so a name with a legal form is doubted and not overruled."""
+    read = reading.invoice.supplier_name or ""
+    if len(fitting) != 1:
+        return None
+    ((supplier, teacher),) = fitting.items()
+    lesson = teacher.lessons["supplier_name"]
+    if supplier.contradicts(reading.invoice.supplier_tax_id):
+        return None
+    if has_legal_form(read) and not any(spots.is_same(read, each) for each in (lesson.misread, lesson.constant)):
+        reading.doubt("supplier_name", f"It is laid out like a bill from {supplier.name}, {teacher.source}")
+        return None
+    reading.take("supplier_name", lesson.constant, Evidence(None, None, "", f"Known by its layout, {teacher.source}"))
     return supplier
 
 

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from invoice_assets.learning import recognition
 from invoice_assets.learning.applying import apply_lessons
-from invoice_assets.learning.constants import is_named
+from invoice_assets.learning.constants import is_named, is_same_sender
 from invoice_assets.learning.directory import Supplier
 from invoice_assets.learning.knowledge import Knowledge
 from invoice_assets.learning.lessons import Teacher
@@ -37,7 +37,7 @@ class Rereading:
         self._learn(examples)
         first = shelf.extracted.arrow(GLANCED)
         first = first.filter(pc.greater(first["first_page"], 0))
-        self._planner = Planner(first, knowledge, examples, lambda each: bool(self._lessons[each.key]["taught"]))
+        self._planner = Planner(first, knowledge, examples, self._lessons)
         self.read_count = 0
 
     @property
@@ -91,6 +91,7 @@ class Rereading:
         if opened.sheet:
             reading = SecondReading(opened.invoice, opened.sheet)
             found = recognition.recognise_supplier(reading, self._knowledge.directory) if plan.sought_among else None
+            found = found or self._known_by_layout(reading, plan.suspects)
             plan = self._planner.plan(glanced, found)
             self._follow(plan, reading, found or self._knowledge.directory.find(*sender_of(glanced)))
             reading.check_qr_codes()
@@ -100,6 +101,14 @@ class Rereading:
             "found_name": found and found.name,
             "found_tax_id": found and found.tax_id,
         }
+
+    def _known_by_layout(self, reading: SecondReading, suspects: Sequence[Example]) -> Supplier | None:
+        fitting = {
+            self._planner.supplier_of[example]: teacher
+            for example, teacher in zip(suspects, self._taught_by(suspects), strict=True)
+            if is_same_sender(reading, teacher)
+        }
+        return recognition.recognise_by_layout(reading, fitting)
 
     def _follow(self, plan: Plan, reading: SecondReading, supplier: Supplier | None) -> None:
         # Like an alias, a name that is surely printed and is nobody else's needs no more proof.

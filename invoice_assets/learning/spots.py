@@ -1,7 +1,9 @@
 """Where a page prints a value, in terms that hold on the supplier's next invoice."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -19,6 +21,10 @@ DRIFT, NEAR = 0.2, 0.025
 # In heights of the type. Words further to the left are no caption where there is one above.
 CAPTION_REACH = 12
 CLEAR_CONFIDENCE = 0.9
+# A value in a narrow box may run over this many lines.
+MOST_LINES = 3
+JOINTS = ("-", "/")
+WEEKDAY = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b")
 
 
 class Printing(NamedTuple):
@@ -26,6 +32,8 @@ class Printing(NamedTuple):
     start: int
     end: int
     value: Any
+    sequel: tuple[Cell, ...] = ()
+    """The lines below that it runs on to."""
 
     @property
     def text(self) -> str:
@@ -33,10 +41,16 @@ class Printing(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        """A misread digit has the right caption and shape too."""
-        cell, own = self.cell, squeezed(self.text)
-        is_agreed = all(own in squeezed(reading) for reading in cell.line.alternatives)
-        return is_agreed and cell.line.confidence >= CLEAR_CONFIDENCE and not cell.is_cut_off
+        """A misread digit has the right caption and shape too, and so has the start of a number that runs on."""
+        cells = (self.cell, *self.sequel)
+        texts = (self.text, *(cell.text for cell in self.sequel))
+        is_start = isinstance(self.value, str) and self.cell.text[self.end :] in JOINTS
+        return not is_start and all(
+            all(squeezed(text) in squeezed(reading) for reading in cell.line.alternatives)
+            and cell.line.confidence >= CLEAR_CONFIDENCE
+            and not cell.is_cut_off
+            for cell, text in zip(cells, texts, strict=True)
+        )
 
     def evidence(self, reason: str) -> Evidence:
         return self.cell.evidence(reason, self.start, self.end)
@@ -66,7 +80,7 @@ class Spot(BaseModel, frozen=True):
     def _has_caption(self, sheet: Sheet, printing: Printing, is_amount: bool) -> bool:
         if self.side == "none":
             return spots_of(sheet, printing, is_amount=is_amount)[0].side == "none"
-        words = _above(sheet, printing) if self.side == "above" else _before(sheet, printing, is_amount)[0]
+        words = _above(sheet, printing, is_amount) if self.side == "above" else _before(sheet, printing, is_amount)[0]
         return is_same_caption(words, self.caption)
 
 
@@ -76,7 +90,7 @@ def spots_of(sheet: Sheet, *printings: Printing, is_amount: bool = False) -> tup
     for printing in printings:
         (before, gap), place = _before(sheet, printing, is_amount), _place(printing)
         is_near = before and (is_amount or gap < CAPTION_REACH * printing.cell.height)
-        captions = {"before": before, "above": "" if is_near else _above(sheet, printing)}
+        captions = {"before": before, "above": "" if is_near else _above(sheet, printing, is_amount)}
         for side in [side for side, words in captions.items() if words] or ["none"]:
             found.append(Spot.model_validate({"side": side, "caption": captions.get(side, ""), "place": place}))
     return tuple(found)
@@ -106,10 +120,16 @@ def amounts(sheet: Sheet) -> Iterator[Printing]:
     return (Printing(number.cell, number.start, number.end, number.value) for number in numbers)
 
 
-def dates(sheet: Sheet) -> Iterator[Printing]:
+def dates(sheet: Sheet) -> list[Printing]:
     """Each value is both readings, with the day first and with the month first."""
-    printed = ((cell, each) for cell in sheet.cells for each in cell.dates)
-    return (Printing(cell, each.start, each.end, (each.day_first, each.month_first)) for cell, each in printed)
+    return _wrapping(sheet, lambda text: ((each.start, each.end, each[2:4]) for each in find_dates(text)))
+
+
+def numbers(sheet: Sheet, pattern: str) -> list[Printing]:
+    """Codes, which may run over the end of a line, though not on to a value with a caption of its own."""
+    compiled = re.compile(pattern)
+    found = _wrapping(sheet, lambda text: ((*each.span(), each[0]) for each in compiled.finditer(text)))
+    return [each for each in found if each.text.endswith(JOINTS) or not any(map(sheet.left_of, each.sequel))]
 
 
 def codes(sheet: Sheet, pattern: str) -> Iterator[Printing]:
@@ -117,11 +137,18 @@ def codes(sheet: Sheet, pattern: str) -> Iterator[Printing]:
     return (Printing(cell, *each.span(), each[0]) for cell in sheet.cells for each in compiled.finditer(cell.text))
 
 
+def is_same(one: Any, other: Any) -> bool:
+    """An amount's sign follows from the type of the document."""
+    if isinstance(one, Decimal) or isinstance(other, Decimal):
+        return abs(one or 0) == abs(other or 0)
+    return squeezed(str(one or "")) == squeezed(str(other or ""))
+
+
 def words_of(text: str) -> str:
     """Without what changes from one invoice to the next."""
     for printed in reversed(find_dates(text)):
         text = text[: printed.start] + text[printed.end :]
-    text = re.sub(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", "", text)
+    text = WEEKDAY.sub("", text)
     words = re.sub(r"[A-Z]*[\d#]\S*\d\S*|(?<![^\W\d])\d\S*", " ", text)
     return " ".join(words.split()).strip(" :.,-/(") if any(map(str.isalpha, words)) else ""
 
@@ -132,6 +159,35 @@ def caption_key(words: str) -> str:
 
 def is_same_caption(one: str, other: str) -> bool:
     return bool(one) and fuzz.ratio(caption_key(one), caption_key(other)) >= SAME_CAPTION
+
+
+def _wrapping(sheet: Sheet, find: Callable[[str], Iterable[tuple[int, int, Any]]]) -> list[Printing]:
+    """What `find` finds in each cell, or from a cell on into those under it."""
+    found: list[Printing] = []
+    for cell, below in _stacks(sheet):
+        own, text = {start: Printing(cell, start, end, value) for start, end, value in find(cell.text)}, cell.text
+        is_whole = any(each.end == len(text) for each in own.values())
+        for count, line in enumerate(() if is_whole else below, 1):
+            before, text = len(text), f"{text} {line.text}"
+            for start, end, value in find(text):
+                if start < len(cell.text) and end > before + 1 and not (start in own and own[start].sequel):
+                    own[start] = Printing(cell, start, len(cell.text), value, below[:count])
+        found += own.values()
+    return found
+
+
+@lru_cache(1)
+def _stacks(sheet: Sheet) -> list[tuple[Cell, tuple[Cell, ...]]]:
+    """Each cell with those just under it, where they have a digit among them."""
+    under = {cell: sheet.under(cell, lines=1) for cell in sheet.cells}
+    stacks = []
+    for cell in sheet.cells:
+        stack = [cell]
+        while len(stack) < MOST_LINES and (below := under[stack[-1]]):
+            stack.append(below)
+        if any(map(str.isdigit, "".join(each.text for each in stack))):
+            stacks.append((cell, tuple(stack[1:])))
+    return stacks
 
 
 def _place(printing: Printing) -> tuple[float, float, float]:
@@ -152,11 +208,13 @@ def _before(sheet: Sheet, printing: Printing, is_amount: bool) -> tuple[str, flo
     return "", 0
 
 
-def _above(sheet: Sheet, printing: Printing) -> str:
-    """A short value may stand at the other end of its column from its caption."""
+def _above(sheet: Sheet, printing: Printing, is_amount: bool) -> str:
+    """A short value may stand at the other end of its column from its caption. A row of sums has tall headings."""
     (left, right), slack = printing.cell.extent(printing.start, printing.end), CAPTION_REACH / 2 * printing.cell.height
-    cells = (sheet.over(printing.cell, (left - more, right + more), lines=3) for more in (0, slack))
+    cells = (sheet.over(printing.cell, (left - more, right + more), 5 if is_amount else 3) for more in (0, slack))
     cell = next(filter(None, cells), None)
+    if cell and not words_of(cell.text) and WEEKDAY.search(cell.text):
+        cell = sheet.over(cell, (left, right), lines=3)
     return words_of(cell.text) if cell and (cell.text.endswith(":") or not any(map(str.isdigit, cell.text))) else ""
 
 

@@ -1,55 +1,93 @@
 """Which of the amounts that stand where earlier invoices had them make this one add up."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
-from invoice_assets.learning.lessons import is_same
-from invoice_assets.learning.spots import Printing
+from invoice_assets.learning.spots import Printing, is_same
 from invoice_assets.model.changes import Corrections
-from invoice_assets.model.corrections import apply_corrections
+from invoice_assets.model.corrections import apply_corrections, sum_of
 from invoice_assets.model.invoice import Invoice
-from invoice_assets.model.totals import TOLERANCE, check_totals
+from invoice_assets.model.totals import TOLERANCE, ZERO, check_totals
 
 MOST_TRIALS = 256
 # A rate that was worked out from a small bill is only about right.
 RATE_SLACK = Decimal("0.005")
 
 
-def adding_up(
-    invoice: Invoice, offered: Mapping[str, Sequence[Printing]], fixed: Collection[str], rate_pct: Decimal | None
-) -> tuple[dict[str, Printing], Decimal | None]:
-    """The one choice that takes most of them; nothing if there is none, or two. Fields not `fixed` may stay as read.
+class Remainder(NamedTuple):
+    """The amount that a supplier does not print as one sum, and its rate of tax."""
 
-    With a rate, the supplier prints no one sum for the tax, which is worked out and given too.
+    field: str
+    rate_pct: Decimal | None
+
+
+def adding_up(
+    invoice: Invoice, offered: Mapping[str, Sequence[Printing]], fixed: Collection[str], unprinted: Remainder | None
+) -> tuple[dict[str, Printing], Decimal | None]:
+    """The choice that takes most of them, and the remainder; nothing if there is none, or if two differ.
+
+    Fields not `fixed` may stay as read.
     """
     choices = [
-        [*{each.value: each for each in printings}.values(), *[None] * (field not in fixed)]
-        for field, printings in offered.items()
+        [
+            *{each.value: each for each in sorted(own, key=lambda each: each.is_clear)}.values(),
+            *[None] * (field not in fixed),
+        ]
+        for field, own in offered.items()
     ]
     if prod(map(len, choices)) > MOST_TRIALS:
         return {}, None
     trials = (
         {field: each for field, each in zip(offered, chosen, strict=True) if each} for chosen in product(*choices)
     )
-    sound = sorted(
-        (trial for trial in trials if _adds_up(_with(invoice, trial, rate_pct), trial)), key=len, reverse=True
-    )
-    if not sound or (len(sound) > 1 and len(sound[0]) == len(sound[1])):
+    sound = [(trial, made) for trial in trials if (made := _with(invoice, trial, unprinted)) and _adds_up(made, trial)]
+    most = max((len(trial) for trial, _ in sound), default=0)
+    best = [(trial, made) for trial, made in sound if len(trial) == most]
+    if len({(made.gross, made.payable, made.tax or ZERO) for _, made in best}) != 1:
         return {}, None
-    return sound[0], rate_pct and _with(invoice, sound[0], rate_pct).tax
+    trial, made = max(best, key=lambda each: sum(is_same(p.value, getattr(invoice, f)) for f, p in each[0].items()))
+    return trial, unprinted and getattr(made, unprinted.field)
 
 
-def _with(invoice: Invoice, trial: Mapping[str, Printing], rate_pct: Decimal | None) -> Invoice:
+def remainder(invoice: Invoice, field: str) -> Decimal | None:
+    """The subtotal or the tax that makes the other amounts add up to the total."""
+    known = invoice.tax or ZERO if field == "subtotal" else invoice.subtotal
+    if field == "tax" and known is None and invoice.has_all_lines:
+        known = sum_of(invoice.lines)
+    if invoice.gross is None or known is None:
+        return None
+    added = sum(filter(None, (known, invoice.shipping, invoice.fees, invoice.rounding)), ZERO)
+    return invoice.gross - added + sum(filter(None, (invoice.discount, invoice.withholding)), ZERO)
+
+
+def rate_of(invoice: Invoice) -> Decimal | None:
+    """On the base that gives the roundest, as nothing says which charges are taxed."""
+    rates = [100 * invoice.tax / base for base in _bases(invoice) if invoice.tax and base]
+    return round(min(rates, key=lambda rate: abs(rate - round(rate * 2) / Decimal(2))), 2) if rates else None
+
+
+def _bases(invoice: Invoice) -> Iterator[Decimal]:
+    charges = (invoice.shipping, invoice.fees, invoice.discount and -invoice.discount)
+    net = invoice.subtotal or sum_of(invoice.lines)
+    return (sum(chosen, net) for chosen in product(*((ZERO, each) for each in charges if each)))
+
+
+def _with(invoice: Invoice, trial: Mapping[str, Printing], unprinted: Remainder | None) -> Invoice | None:
+    """Any total has a remainder, so the rate must bear it out. The lines can do that for a subtotal."""
     changed = {field: each.value for field, each in trial.items() if not is_same(each.value, getattr(invoice, field))}
     corrected = apply_corrections(invoice, Corrections(**changed))
-    if rate_pct and corrected.gross and (totals := check_totals(replace(corrected, tax=None, taxes=()))).calculated:
-        tax = corrected.gross - totals.calculated
-        if abs(tax - (corrected.subtotal or totals.calculated) * rate_pct / 100) < TOLERANCE + abs(tax) * RATE_SLACK:
-            return replace(corrected, tax=tax, taxes=())
-    return corrected
+    if unprinted is None:
+        return corrected
+    field, rate = unprinted
+    if not (left := remainder(corrected, field)) or left * (corrected.gross or 0) < 0:
+        return None
+    made = apply_corrections(corrected, Corrections.model_validate({field: left}))
+    slack = TOLERANCE + abs(tax := made.tax or ZERO) * RATE_SLACK
+    is_at_rate = rate and any(abs(tax - base * rate / 100) < slack for base in _bases(made))
+    return made if is_at_rate or (field == "subtotal" and made.has_all_lines) else None
 
 
 def _adds_up(corrected: Invoice, trial: Mapping[str, Printing]) -> bool:

@@ -19,6 +19,7 @@ from invoice_assets.model.money import to_major
 from invoice_assets.model.schema import TableRow
 from invoice_assets.records.actions import Correct, Release
 from invoice_assets.records.decision_log import Decision, teaching
+from invoice_assets.records.decisions import corrections_of
 from invoice_assets.storage.files import digest_of
 
 
@@ -49,10 +50,14 @@ class Example:
 def corrected_examples(log: Sequence[Decision]) -> list[Example]:
     """The latest first."""
     said: dict[tuple[Pages, str], dict[str, tuple[int, object]]] = defaultdict(dict)
+    earlier = defaultdict(list)
     for decision in teaching(log):
         action, (document_id, sha256, first_page, _) = decision.action, decision.binding
         if isinstance(action, Correct | Release) and sha256 and first_page:
             given = (action.corrections if isinstance(action, Correct) else action.confirmed).given
+            earlier[decision.binding].append(decision)
+            if "lines" in given:
+                given["lines"] = corrections_of(earlier[decision.binding]).lines
             said[Pages(sha256, first_page), document_id] |= {
                 name: (decision.number, given[name]) for name in FIELDS if name in given
             }
@@ -125,10 +130,11 @@ def _exported_values(export: TableRow) -> dict[str, object]:
 def _row(example: Example, teacher: Teacher | None) -> TableRow:
     taught = [lesson for lesson in teacher.lessons.values() if lesson.is_taught] if teacher else []
     last = max(example.decisions.values(), default=None)
+    mark = teacher and teacher.decimal_mark
     odd = {
         "decision": example.decisions.get("gross"),
         "field": "gross",
-        "lesson": "Total: its decimal mark needs a look",
+        "lesson": f"Amounts: “{mark}” is the decimal mark" if mark else "Total: its decimal mark needs a look",
     }
     return {
         **example.pages._asdict(),

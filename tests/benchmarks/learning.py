@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from datetime import timedelta
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from random import Random
 
@@ -84,10 +84,10 @@ def drawn(seed, month, layout_seed, is_scan):
     scanner = Scanner(seed + month)
     scanner.is_ocr, scanner.noise, scanner.slope = is_scan, 0.1 * is_scan, 0.002 * is_scan
     roles = [(run.text, run.roles) for page in pages for run in page.runs]
-    number = next(
-        (text for run in roles if (text := "".join(c for c, own in zip(*run, strict=True) if "invoice_id" in own))),
-        None,
-    )
+    pieces = [[(c, own) for c, own in zip(*run, strict=True) if "invoice_id" in own] for run in roles]
+    first, *later = list(filter(None, pieces)) or [[]]
+    ends = takewhile(lambda piece: "wrapped" in piece[0][1], later)
+    number = " ".join("".join(c for c, _ in piece) for piece in (first, *ends))
     is_sound = all(
         item.amount == style.rounded(item.quantity * item.price * (100 - item.discount_pct) / 100)
         for item in bill.items
