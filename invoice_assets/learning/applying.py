@@ -59,19 +59,20 @@ def _settle_alone(reading: SecondReading, taught: Taught) -> None:
     """No arithmetic checks a number or a date, so it must be the only one that fits, and be legible."""
     lesson, field = taught.lesson, taught.lesson.field
     found, shown = values_by(reading, lesson), printing_at(reading.sheet, reading.invoice.evidence.get(field))
-    is_only = len({squeezed(str(each.value)) for each in found}) == 1
-    is_shown = shown is not None and any(each[:2] == shown[:2] for each in found)
-    if is_only and is_shown and lesson.is_order_sure and (read := getattr(reading.invoice, field)):
-        # The reader has judged its legibility, and only the order of day and month is left.
-        swapped = f"{read.year}-{read.day:02}-{read.month:02}"
-        orders = [
-            each for each in reading.doubts if each.field == field and each.basis == "rule" and swapped in each.reason
+    own = [each for each in found if shown and each[:2] == shown[:2]]
+    # Some other date may have fallen on the same day on the earlier invoice, but the reader was right there.
+    found = own if own and not lesson.decoy and field in DATE_FIELDS else found
+    if len({squeezed(str(each.value)) for each in found}) != 1:
+        _settle(reading, taught, None)
+        return
+    is_clear, is_reordered = any(each.is_clear for each in found), bool(own) and lesson.is_order_sure
+    if is_reordered and is_clear and (day := getattr(reading.invoice, field)):
+        swapped = f"{day.year}-{day.day:02}-{day.month:02}"
+        reading.doubts = [
+            each for each in reading.doubts if (each.field, each.basis) != (field, "rule") or swapped not in each.reason
         ]
-        if (orders and found[0].is_clear) or not reading.is_doubted(field):
-            reading.doubts = [each for each in reading.doubts if each not in orders]
-            _settle(reading, taught, found[0], is_forced=True)
-            return
-    _settle(reading, taught, found[0] if is_only and any(each.is_clear for each in found) else None)
+    is_legible = is_clear or (is_reordered and not reading.is_doubted(field))
+    _settle(reading, taught, found[0] if is_legible else None, is_forced=is_reordered)
 
 
 def _settle_amounts(reading: SecondReading, chosen: dict[str, Taught]) -> None:
@@ -153,8 +154,11 @@ def _check_amount_due(reading: SecondReading, total: Taught | None) -> None:
     due, payable = first.amount_due, (learnt.applied_to(first) if learnt else first).payable
     if due is None or payable is None:
         return
-    # A person may have found that what this supplier gives as due includes earlier bills.
-    settled = total.lesson.settled if total and due > payable > 0 else ()
+    # A person may have found that what this supplier gives as due includes earlier bills, or is in another currency.
+    # Any other amount that is less may allow for a payment.
+    shown = (printing_at(reading.sheet, first.evidence.get(name)) for name in ("gross", "amount_due"))
+    marks = {number.mark for each in shown if each for number in each.cell.numbers if number.start == each.start}
+    settled = total.lesson.settled if total and (due > payable > 0 or len(marks - {None}) > 1) else ()
     is_explained = due == payable != first.payable
     own = [each for each in reading.doubts if each.field == "payable"]
     reading.doubts = [

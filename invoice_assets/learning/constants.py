@@ -29,13 +29,14 @@ def settle_constant(reading: SecondReading, teacher: Teacher, lesson: Lesson) ->
     is_printed = field in ("currency", "document_type") or is_same(read, lesson.constant)
     place = (is_printed and reading.invoice.evidence.get(field)) or Evidence(None, None, "", "")
     evidence = replace(place, reason=f"Taken {teacher.source}")
+    is_stray = field == "supplier_name" and not has_legal_form(read or "") and is_same_sender(reading, teacher)
     if is_same(read, lesson.constant):
         reading.confirm(lesson, evidence)
     elif field == "document_type" and {read, lesson.constant} == {"invoice", "credit_note"}:
         # A wrong sign turns a refund into a payment, so a person confirms each. Under "Invoice" it was an exception.
         if lesson.is_taught and (read == "credit_note" or not reading.sheet.labelled("invoice_title")):
             reading.doubt(field, f"One with this title was no {read.replace('_', ' ')}, {teacher.source}")
-    elif reading.is_doubted(field) or (lesson.is_taught and is_same(read, lesson.misread)):
+    elif reading.is_doubted(field) or (lesson.is_taught and is_same(read, lesson.misread)) or is_stray:
         reading.take(field, lesson.constant, evidence)
         if read == "other":  # the reader voices no doubts about what it takes for no invoice
             labels = Corrections.labels()

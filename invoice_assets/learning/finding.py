@@ -3,6 +3,7 @@
 from typing import Any
 
 from invoice_assets.learning import spots
+from invoice_assets.learning.landmarks import item_rows
 from invoice_assets.learning.lessons import (
     DATE_FIELDS,
     Lesson,
@@ -66,9 +67,11 @@ def has_new_rival(reading: SecondReading, teacher: Teacher, field: str, found: P
     invoice, sheet = reading.invoice, reading.sheet
     rivals = [each.evidence for each in invoice.runners_up.get(field, ()) if each.probability >= RIVAL]
     printings = filter(None, (printing_at(sheet, each) for each in (invoice.evidence.get(field), *rivals)))
+    items = item_rows(sheet, invoice) if field in DATE_FIELDS else ()  # each item may have its date
     others = (
         each
         for each in printings
+        if each.cell.row not in items
         if not found or (each.cell is not found.cell and squeezed(each.text) != squeezed(found.text))
     )
     return not all(

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
-from invoice_assets.extraction.layout.sheet import Sheet
+from invoice_assets.extraction.layout.sheet import Cell, Sheet
 from invoice_assets.learning.spots import SAME_CAPTION, caption_key, printing_at, words_of
 from invoice_assets.model.invoice import Invoice
 
@@ -51,7 +51,7 @@ def landmarks_of(sheet: Sheet, invoice: Invoice) -> Landmarks:
         for each, most in ((invoice.evidence.get("document_type"), LONGEST_TITLE), *rivals)
     ]
     titles = {each.cell for each, most in typed if each and len(words_of(each.cell.text).split()) <= most}
-    titles |= {cell for cell, _ in sheet.labelled("credit_title", *NO_INVOICE) if cell.label_share > 0.5}
+    titles |= {cell for cell, _ in sheet.labelled("credit_title", *NO_INVOICE) if _is_title(cell)}
     titles |= {cell for cell in keys if cell.page == ends[0] and cell.height > LARGE * sheet.text_height}
     return Landmarks(
         words=frozenset(
@@ -68,6 +68,10 @@ def item_rows(sheet: Sheet, invoice: Invoice) -> range:
     ends = (printing_at(sheet, invoice.evidence.get(f"lines.{number}")) for number in (1, len(invoice.lines)))
     rows = [printing.cell.row for printing in ends if printing]
     return range(min(rows), max(rows) + 1) if rows else range(0)
+
+
+def _is_title(cell: Cell) -> bool:
+    return cell.label_share > 0.5 and ("other_title" not in cell.concepts or len(cell.text.split()) <= LONGEST_RIVAL)
 
 
 def _is_made_of(title: str, own: frozenset[str], keys: frozenset[str]) -> bool:

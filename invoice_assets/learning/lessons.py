@@ -164,7 +164,7 @@ def _of_date(sheet: Sheet, day: date, lesson: Lesson, shown: Printing | None) ->
     telling = [each.value for each in printings if each.value[0] != each.value[1]]
     orders = {readings[0] == day for readings in telling}
     # A period or a delivery may fall on the same day.
-    printings = _best(
+    best = _best(
         printings,
         lambda each: each.cell.page == printings[0].cell.page,
         lambda each: shown and each.cell is shown.cell,
@@ -172,8 +172,9 @@ def _of_date(sheet: Sheet, day: date, lesson: Lesson, shown: Printing | None) ->
     )
     if not printings:
         return None
+    best += [each for each in printings if shown and each.cell is shown.cell and each not in best]
     return {
-        "parts": (Part(spots=spots_of(sheet, *printings)),),
+        "parts": (Part(spots=spots_of(sheet, *best)),),
         "is_day_first": orders.pop() if len(orders) == 1 else None,
         "is_order_sure": lesson.is_taught or not all(map(all, telling)),
     }

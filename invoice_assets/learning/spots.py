@@ -80,8 +80,14 @@ class Spot(BaseModel, frozen=True):
     def _has_caption(self, sheet: Sheet, printing: Printing, is_amount: bool) -> bool:
         if self.side == "none":
             return spots_of(sheet, printing, is_amount=is_amount)[0].side == "none"
-        words = _above(sheet, printing, is_amount) if self.side == "above" else _before(sheet, printing, is_amount)[0]
-        return is_same_caption(words, self.caption)
+        if self.side == "above":
+            return is_same_caption(_above(sheet, printing, is_amount), self.caption)
+        if is_same_caption(_before(sheet, printing, is_amount)[0], self.caption):
+            return True
+        # A wide space may have cut the caption in two.
+        last = None if printing.start else sheet.left_of(printing.cell)
+        first = last and sheet.left_of(last)
+        return bool(first and last and caption_key(words_of(f"{first.text} {last.text}")) == caption_key(self.caption))
 
 
 def spots_of(sheet: Sheet, *printings: Printing, is_amount: bool = False) -> tuple[Spot, ...]:
@@ -211,7 +217,8 @@ def _before(sheet: Sheet, printing: Printing, is_amount: bool) -> tuple[str, flo
 def _above(sheet: Sheet, printing: Printing, is_amount: bool) -> str:
     """A short value may stand at the other end of its column from its caption. A row of sums has tall headings."""
     (left, right), slack = printing.cell.extent(printing.start, printing.end), CAPTION_REACH / 2 * printing.cell.height
-    cells = (sheet.over(printing.cell, (left - more, right + more), 5 if is_amount else 3) for more in (0, slack))
+    extents = ((left, right), (left - slack, right), (left, right + slack))
+    cells = (sheet.over(printing.cell, extent, 5 if is_amount else 3) for extent in extents)
     cell = next(filter(None, cells), None)
     if cell and not words_of(cell.text) and WEEKDAY.search(cell.text):
         cell = sheet.over(cell, (left, right), lines=3)

@@ -10,7 +10,7 @@ from invoice_assets.learning.spots import Printing, is_same
 from invoice_assets.model.changes import Corrections
 from invoice_assets.model.corrections import apply_corrections, sum_of
 from invoice_assets.model.invoice import Invoice
-from invoice_assets.model.totals import TOLERANCE, ZERO, check_totals
+from invoice_assets.model.totals import CENT, TOLERANCE, ZERO, check_totals
 
 MOST_TRIALS = 256
 # A rate that was worked out from a small bill is only about right.
@@ -64,15 +64,19 @@ def remainder(invoice: Invoice, field: str) -> Decimal | None:
 
 
 def rate_of(invoice: Invoice) -> Decimal | None:
-    """On the base that gives the roundest, as nothing says which charges are taxed."""
-    rates = [100 * invoice.tax / base for base in _bases(invoice) if invoice.tax and base]
-    return round(min(rates, key=lambda rate: abs(rate - round(rate * 2) / Decimal(2))), 2) if rates else None
+    """Nothing says which charges are taxed, so a base that gives a round rate is preferred."""
+    if not (tax := invoice.tax):
+        return None
+    rates = {base: 100 * tax / base for base in _bases(invoice) if base}
+    halves = {base: round(2 * rate) / Decimal(2) for base, rate in rates.items()}
+    fitting = (rate for base, rate in halves.items() if abs(tax - base * rate / 100) <= CENT)
+    return next(fitting, next((round(rate, 2) for rate in rates.values()), None))
 
 
 def _bases(invoice: Invoice) -> Iterator[Decimal]:
     charges = (invoice.shipping, invoice.fees, invoice.discount and -invoice.discount)
     net = invoice.subtotal or sum_of(invoice.lines)
-    return (sum(chosen, net) for chosen in product(*((ZERO, each) for each in charges if each)))
+    return (sum(chosen, net) for chosen in product(*((each, ZERO) for each in charges if each)))
 
 
 def _with(invoice: Invoice, trial: Mapping[str, Printing], unprinted: Remainder | None) -> Invoice | None:
