@@ -1,16 +1,17 @@
 """Reading an invoice as its supplier's earlier ones were corrected. Where the two part, it is read afresh or held."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.learning.constants import settle_constant
-from invoice_assets.learning.figures import reread_figures
+from invoice_assets.learning.figures import read_by_columns, read_figures
 from invoice_assets.learning.finding import has_new_rival, values_by
 from invoice_assets.learning.lessons import (
     CODE_FIELDS,
     CONSTANT_FIELDS,
     DATE_FIELDS,
     Lesson,
-    Taught,
     Teacher,
     doubt_wording,
 )
@@ -20,12 +21,18 @@ from invoice_assets.learning.sums import Remainder, adding_up
 from invoice_assets.model.changes import Corrections
 from invoice_assets.model.corrections import PAYABLE_FIELDS
 from invoice_assets.model.invoice import Evidence
+from invoice_assets.model.money import minor_digits
 from invoice_assets.model.signs import AMOUNT_FIELDS
 from invoice_assets.model.totals import check_totals
 from invoice_assets.values.text import squeezed
 
 # An earlier invoice that nobody corrected casts doubt only on these.
 ESSENTIAL = ("invoice_id", "invoice_date", "gross")
+
+
+class Taught(NamedTuple):
+    teacher: Teacher
+    lesson: Lesson
 
 
 def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_keys: Collection[str]) -> None:
@@ -35,7 +42,8 @@ def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_key
         any(settle_constant(reading, *each) for each in _lessons(teachers if field == "currency" else alike, field))
     if reading.value("document_type") == "other" or not alike:
         return
-    is_mark_sure = reread_figures(reading, alike[0], next(iter(_lessons(alike, "lines")), None))
+    is_mark_sure = _follow_decimal_mark(reading, alike)
+    _follow_columns(reading, alike)
     placed = (own for field in (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS) if (own := _lessons(alike, field)))
     chosen = {
         own[0].lesson.field: next((each for each in own if values_by(reading, each.lesson)), own[0]) for own in placed
@@ -45,7 +53,7 @@ def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_key
             _settle_alone(reading, chosen[field])
     _settle_amounts(reading, {field: chosen[field] for field in AMOUNT_FIELDS if field in chosen})
     _check_dates(reading, chosen.get("due_date"))
-    _check_amount_due(reading, chosen.get("gross"))
+    _check_amount_due(reading, {field: taught.lesson for field, taught in chosen.items()})
     if not is_mark_sure:
         reading.doubt("gross", f"Its decimal mark may be misread, {alike[0].source}")
 
@@ -53,6 +61,29 @@ def apply_lessons(reading: SecondReading, teachers: Sequence[Teacher], order_key
 def _lessons(teachers: Sequence[Teacher], field: str) -> list[Taught]:
     own = [Taught(teacher, teacher.lessons[field]) for teacher in teachers if field in teacher.lessons]
     return [each for each in own if each.lesson.is_taught] or own
+
+
+def _follow_decimal_mark(reading: SecondReading, teachers: Sequence[Teacher]) -> bool:
+    """Whether the mark is beyond doubt."""
+    teacher = next((each for each in teachers if each.has_odd_decimals), teachers[0])
+    own, known = reading.sheet.decimal_mark, {teacher.landmarks.decimal_mark, teacher.decimal_mark} - {None}
+    if own and known and own not in known:
+        return False
+    if not teacher.decimal_mark:
+        return not teacher.has_odd_decimals
+    sheet = Sheet(reading.sheet.pages, teacher.decimal_mark)
+    if not (figures := read_figures(sheet, reading.invoice)).gross:
+        return False
+    reading.take_figures(figures, sheet, teacher.source)
+    return figures.gross.scaleb(minor_digits(reading.value("currency"))) % 1 == 0
+
+
+def _follow_columns(reading: SecondReading, teachers: Sequence[Teacher]) -> None:
+    for teacher, lesson in _lessons(teachers, "lines")[:1]:
+        learnt = (each.value for _, total in _lessons(teachers, "gross")[:1] for each in values_by(reading, total))
+        figures = read_by_columns(reading.sheet, reading.invoice, lesson.columns, [reading.invoice.gross, *learnt])
+        if figures and figures.lines != reading.invoice.lines:
+            reading.take_figures(figures, reading.sheet, teacher.source)
 
 
 def _settle_alone(reading: SecondReading, taught: Taught) -> None:
@@ -88,7 +119,7 @@ def _settle_amounts(reading: SecondReading, chosen: dict[str, Taught]) -> None:
     is_unsound = check_totals(invoice).mismatch or reading.is_doubted("gross")
     is_forced = bool(is_unsound) or any(lesson.is_taught for _, lesson in chosen.values())
     left = next((each for each in reversed(chosen.values()) if each.lesson.is_remainder), None)
-    unprinted = Remainder(left.lesson.field, left.lesson.rate_pct) if left and is_forced else None
+    unprinted = Remainder(left.lesson.field, left.lesson.rate_pct) if left else None
     found, amount = adding_up(invoice, offered, fixed, unprinted)
     if unprinted and amount is None:
         found, _ = adding_up(invoice, offered, fixed, None)
@@ -149,16 +180,18 @@ def _check_dates(reading: SecondReading, term: Taught | None) -> None:
         reading.doubt("invoice_date", f"It is dated {issued}, but due on {due}")
 
 
-def _check_amount_due(reading: SecondReading, total: Taught | None) -> None:
+def _check_amount_due(reading: SecondReading, lessons: dict[str, Lesson]) -> None:
     first, learnt = reading.invoice, reading.learnt
     due, payable = first.amount_due, (learnt.applied_to(first) if learnt else first).payable
     if due is None or payable is None:
         return
-    # A person may have found that what this supplier gives as due includes earlier bills, or is in another currency.
-    # Any other amount that is less may allow for a payment.
+    # A person may have found that what this supplier gives as due is right, includes earlier bills, or is in another
+    # currency. Any other amount that is less may allow for a payment.
     shown = (printing_at(reading.sheet, first.evidence.get(name)) for name in ("gross", "amount_due"))
     marks = {number.mark for each in shown if each for number in each.cell.numbers if number.start == each.start}
-    settled = total.lesson.settled if total and (due > payable > 0 or len(marks - {None}) > 1) else ()
+    was_right = not any(lessons[field].decoy for field in PAYABLE_FIELDS if field in lessons)
+    is_like_before = due > payable > 0 or (due == payable and was_right) or len(marks - {None}) > 1
+    settled = lessons["gross"].settled if "gross" in lessons and is_like_before else ()
     is_explained = due == payable != first.payable
     own = [each for each in reading.doubts if each.field == "payable"]
     reading.doubts = [

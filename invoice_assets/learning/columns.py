@@ -1,6 +1,6 @@
 """Which column of a supplier's table gives each part of a line, and so which rows are items."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from pydantic import BaseModel
@@ -8,10 +8,10 @@ from pydantic import BaseModel
 from invoice_assets.extraction.candidates.spans import Candidate, find_candidates
 from invoice_assets.extraction.layout.geometry import overlap
 from invoice_assets.extraction.layout.sheet import Cell, Sheet
-from invoice_assets.extraction.lines.items import choose_items
 from invoice_assets.extraction.ranking.odds import CERTAIN
 from invoice_assets.extraction.ranking.ranking import Ranking
-from invoice_assets.learning.spots import is_same_caption
+from invoice_assets.extraction.ranking.roles import SUMS
+from invoice_assets.learning.spots import NEAR, is_same_caption
 from invoice_assets.model.invoice import InvoiceLine
 from invoice_assets.values.text import squeezed
 
@@ -23,10 +23,14 @@ ROLES = {
 FIGURES = ("amount", "quantity", "unit_price")
 # In heights of the type, from the first item up to its heading.
 HEADING_REACH = 8
+# In log-odds, which the ranking keeps within CERTAIN either way.
+DECISIVE = 2 * CERTAIN
 
 
 class Column(BaseModel, frozen=True):
     heading: str
+    place: float
+    """The heading's left edge, as a share of the page."""
     extent: tuple[float, float]
     """From the heading's left edge, in heights of its type. One heading may run over several columns."""
 
@@ -61,24 +65,24 @@ def columns_of(sheet: Sheet, lines: Sequence[InvoiceLine]) -> dict[str, Column]:
     return columns if "amount" in columns else {}
 
 
-def with_columns(ranking: Ranking, columns: Mapping[str, Column]) -> Ranking | None:
-    """A row is an item if it fills each column of figures. None unless the items then add up to a printed sum."""
+def favouring_columns(ranking: Ranking, columns: Mapping[str, Column]) -> Iterator[Ranking]:
+    """First with each row an item that fills the columns of figures; then with the rows left to the reader."""
     inside = {part: _in_column(ranking, part, column) for part, column in columns.items()}
     if not all(inside.values()):
-        return None
+        return
     filled = set.intersection(*({each.cell.row for each in inside[part]} for part in FIGURES if part in inside))
-    first = min(filled, default=0)
-    sums = (each.cell.row for each in ranking.likely("goods", "subtotal", "gross") if each.cell.row > first)
-    if inside.keys().isdisjoint(FIGURES[1:]):
-        filled &= set(range(next(sums, len(ranking.sheet.rows))))
+    totals = (each.cell.row for each in ranking.likely("gross") if each.cell.row > min(filled, default=0))
+    end, sums = next(totals, len(ranking.sheet.rows)), {cell.row for cell in ranking.cells(*set(SUMS) - {"tax_rate"})}
+    filled = {row for row in filled - sums if row < end}
     for part, own in inside.items():
-        rows = range(len(ranking.sheet.rows)) if part == "amount" else filled
         others = set(ranking.candidates).difference(own)
-        ranking = ranking.favouring([each for each in others if each.cell.row in rows], ROLES[part], -2 * CERTAIN)
-        ranking = ranking.favouring([each for each in own if each.cell.row in filled], ROLES[part], 2 * CERTAIN)
-    unfilled = [each for each in inside["amount"] if each.cell.row not in filled]
-    trials = (ranking.favouring(unfilled, "line_amount", -2 * CERTAIN), ranking)
-    return next((each for each in trials if choose_items(each).adds_up), None)
+        others = others if part == "amount" else {each for each in others if each.cell.row in filled}
+        ranking = ranking.favouring(list(others), ROLES[part], -DECISIVE)
+        if part != "amount":
+            ranking = ranking.favouring([each for each in own if each.cell.row in filled], ROLES[part], DECISIVE)
+    items = [each for each in inside["amount"] if each.cell.row in filled]
+    yield ranking.favouring(inside["amount"], "line_amount", -DECISIVE).favouring(items, "line_amount", 2 * DECISIVE)
+    yield ranking
 
 
 def _run(first: Candidate, candidates: Sequence[Candidate], lines: Sequence[InvoiceLine]) -> list[Candidate] | None:
@@ -121,13 +125,16 @@ def _column(sheet: Sheet, run: Sequence[Candidate]) -> Column | None:
         heading = above
         if heading.letters > 1 and not any(map(str.isdigit, heading.text)):
             left, right = (round((each - heading.box.left) / heading.height, 1) for each in extent)
-            return Column(heading=heading.text, extent=(left, right))
+            return Column(
+                heading=heading.text, place=round(heading.box.left / heading.view.width, 3), extent=(left, right)
+            )
     return None
 
 
 def _in_column(ranking: Ranking, part: str, column: Column) -> list[Candidate]:
-    """Under its first heading. The sums may have the same word for a caption."""
-    heading = next((cell for cell in ranking.sheet.cells if is_same_caption(cell.text, column.heading)), None)
+    """Other columns and the sums may have the same heading, so the first at about its place is taken."""
+    headings = (cell for cell in ranking.sheet.cells if is_same_caption(cell.text, column.heading))
+    heading = min(headings, key=lambda cell: abs(cell.box.left / cell.view.width - column.place) // NEAR, default=None)
     return [
         each
         for each in ranking.candidates

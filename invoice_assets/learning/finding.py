@@ -1,5 +1,6 @@
 """What a page has where a lesson says to look, and whether anything new stands beside it."""
 
+import re
 from typing import Any
 
 from invoice_assets.learning import spots
@@ -28,9 +29,17 @@ def values_by(reading: SecondReading, lesson: Lesson) -> list[Printing]:
         return [each._replace(value=nothing) for each in _taken_decoys(reading, lesson)]
     *series, serials = (_printings(reading, lesson.field, part) for part in lesson.parts)
     if lesson.field in DATE_FIELDS:
-        return [each._replace(value=day) for each in serials if (day := _day(each.value, lesson.is_day_first))]
+        orders = (None if _has_other_order(reading, each, lesson) else lesson.is_day_first for each in serials)
+        return [
+            each._replace(value=day)
+            for each, order in zip(serials, orders, strict=True)
+            if (day := _day(each.value, order))
+        ]
     if lesson.field in AMOUNT_FIELDS:
         return serials
+    if lesson.respelling:
+        read, spelt = lesson.respelling
+        return [each._replace(value=re.sub(f"^{re.escape(read)}", lambda _: spelt, each.value)) for each in serials]
     heads = [(each.value,) for each in series[0] if each.is_clear] if series else [()]
     found = [each._replace(value=lesson.template.format(*head, each.value)) for head in heads for each in serials]
     return [each._replace(value=(each.value,)) for each in found] if lesson.field == "po_ids" else found
@@ -53,6 +62,19 @@ def _day(readings: tuple[Any, Any], is_day_first: bool | None) -> Any:
         return readings[not is_day_first]
     days = set(filter(None, readings))
     return days.pop() if len(days) == 1 else None
+
+
+def _has_other_order(reading: SecondReading, printing: Printing, lesson: Lesson) -> bool:
+    """A date outside the items is written as this one is, and cannot be read in the lesson's order."""
+    items, separators = item_rows(reading.sheet, reading.invoice), {each.separator for each in printing.cell.dates}
+    alike = (
+        each
+        for cell in reading.sheet.cells
+        if cell.row not in items
+        for each in cell.dates
+        if each.separator in separators
+    )
+    return any((each.day_first if lesson.is_day_first else each.month_first) is None for each in alike)
 
 
 def _taken_decoys(reading: SecondReading, lesson: Lesson) -> list[Printing]:

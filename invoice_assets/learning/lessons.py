@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel
 
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.learning import spots
-from invoice_assets.learning.columns import Column, columns_of
+from invoice_assets.learning.columns import FIGURES, Column, columns_of
+from invoice_assets.learning.figures import read_by_columns
 from invoice_assets.learning.landmarks import Landmarks, item_rows, landmarks_of
 from invoice_assets.learning.shapes import CLOSES, OPENS, series_pattern, shape_pattern, spelling_pattern
 from invoice_assets.learning.spots import Printing, Spot, is_same, printing_at, spots_of
@@ -17,8 +18,7 @@ from invoice_assets.learning.sums import rate_of, remainder
 from invoice_assets.model.changes import Corrections, LineChanges
 from invoice_assets.model.invoice import Doubt, Invoice
 from invoice_assets.model.signs import AMOUNT_FIELDS
-from invoice_assets.model.totals import check_totals
-from invoice_assets.values.text import squeezed
+from invoice_assets.values.text import label_key, squeezed
 
 CODE_FIELDS, DATE_FIELDS = ("invoice_id", "po_ids"), ("invoice_date", "due_date")
 # These are the same on each invoice, so it is the value that is learnt, and not its place.
@@ -44,6 +44,8 @@ class Lesson(BaseModel, frozen=True):
     parts: tuple[Part, ...] = ()
     template: str = "{}"
     """How the parts make a number."""
+    respelling: tuple[str, str] | None = None
+    """How OCR gives the start of a number, and how it is spelt, as with 0 for O."""
     is_day_first: bool | None = None
     is_order_sure: bool = False
     """A person gave the order of day and month, or a date could be read in only one."""
@@ -72,8 +74,9 @@ class Lesson(BaseModel, frozen=True):
             return f"{label}: what the total leaves" + f", at {self.rate_pct}%" * (self.field == "tax")
         if not self.parts:
             return f"{label}: none" + (f", whatever stands {self.decoy.spots[0]}" if self.decoy else "")
+        spelling = ", with “{1}” for “{0}”".format(*self.respelling) if self.respelling else ""
         order = {True: ", day first", False: ", month first", None: ""}[self.is_day_first]
-        return f"{label}: {', then '.join(str(part.spots[0]) for part in self.parts)}{order}"
+        return f"{label}: {', then '.join(str(part.spots[0]) for part in self.parts)}{order}{spelling}"
 
 
 class Teacher(BaseModel, frozen=True):
@@ -88,11 +91,6 @@ class Teacher(BaseModel, frozen=True):
     """Then the right one, if the page prints the right total with it."""
 
 
-class Taught(NamedTuple):
-    teacher: Teacher
-    lesson: Lesson
-
-
 def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], source: str) -> Teacher:
     """`said` are the fields that a person gave. A value that is not on the page teaches nothing."""
     lessons, landmarks = {}, landmarks_of(sheet, read)
@@ -102,8 +100,8 @@ def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], so
     marked = (Sheet(sheet.pages, mark) for mark in ".," if is_odd)
     regrouped = next((each for each in marked if any(is_same(p.value, right.gross) for p in spots.amounts(each))), None)
     sheet = regrouped or sheet
-    if right.document_type != "other":
-        lessons["lines"] = _of_lines(sheet, read, right, "lines" in said)
+    if "lines" in said and right.document_type != "other":
+        lessons["lines"] = _of_lines(sheet, read, right)
     for field in FIELDS[:-1] if right.document_type != "other" else ("document_type",):
         doubts = tuple(
             doubt_wording(doubt) for doubt in read.doubts if doubt.field.replace("payable", "gross") == field
@@ -141,6 +139,7 @@ def _lesson(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson) -> Less
         return lesson if lesson.decoy or not was_read else None
     if field in CODE_FIELDS:
         learnt = _of_code(sheet, value if isinstance(value, str) else value[0], shown if was_right else None)
+        learnt = learnt or (_of_misspelt(sheet, value, shown) if field == "invoice_id" and shown else None)
         return lesson.model_copy(update=learnt) if learnt and (field != "po_ids" or len(value) == 1) else None
     learnt = _of_amount(sheet, read, right, lesson, shown) if is_amount else _of_date(sheet, value, lesson, shown)
     return lesson.model_copy(update=learnt) if learnt else None
@@ -151,7 +150,7 @@ def _of_amount(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson, show
     field, items = lesson.field, item_rows(sheet, read)
     printings = [each for each in spots.amounts(sheet) if is_same(each.value, getattr(right, field))]
     apart = [each for each in printings if each.cell.row not in items]
-    is_derivable = field == "subtotal" or (field == "tax" and lesson.is_taught)
+    is_derivable = field in ("subtotal", "tax") and lesson.is_taught
     if not apart and is_derivable and is_same(remainder(right, field), getattr(right, field)):
         rate = rate_of(right)
         return {"is_remainder": True, "rate_pct": rate} if rate or field == "subtotal" else None
@@ -180,13 +179,23 @@ def _of_date(sheet: Sheet, day: date, lesson: Lesson, shown: Printing | None) ->
     }
 
 
-def _of_lines(sheet: Sheet, read: Invoice, right: Invoice, is_said: bool) -> Lesson | None:
-    """Lines that do not add up, or that say what the page does not, teach nothing."""
-    if not (right.lines and right.has_all_lines) or check_totals(right).mismatch:
+def _of_lines(sheet: Sheet, read: Invoice, right: Invoice) -> Lesson | None:
+    """Only the columns that give this very page as it was corrected, and only if the reader did not."""
+    columns = columns_of(sheet, right.lines) if right.lines else {}
+    if not (again := columns and read_by_columns(sheet, read, columns, [right.gross])):
         return None
-    columns = columns_of(sheet, right.lines)
-    was_read, given = ([[getattr(line, part) for part in columns] for line in each.lines] for each in (read, right))
-    return Lesson(field="lines", is_taught=is_said and was_read != given, columns=columns) if columns else None
+
+    def is_right(invoice: Invoice, part: str) -> bool:
+        pairs = zip(invoice.lines, right.lines, strict=True)
+        return len(invoice.lines) == len(right.lines) and all(
+            is_same(getattr(a, part), getattr(b, part)) for a, b in pairs
+        )
+
+    # The reader is left to find the words, unless it had the right rows and took the wrong ones.
+    misread = [part for part in columns if len(read.lines) == len(right.lines) and not is_right(read, part)]
+    columns = {part: columns[part] for part in columns if part in (*FIGURES, *misread) and is_right(again, part)}
+    is_needed = "amount" in columns and not all(is_right(read, part) for part in columns)
+    return Lesson(field="lines", is_taught=True, columns=columns) if is_needed else None
 
 
 def _best(printings: list[Printing], *tests: Callable[[Printing], object]) -> list[Printing]:
@@ -207,6 +216,17 @@ def _of_code(sheet: Sheet, code: str, shown: Printing | None) -> Learning | None
             if series.isalpha():
                 return {"parts": (last,), "template": f"{series}{joint}{{}}"}
     return None
+
+
+def _of_misspelt(sheet: Sheet, code: str, shown: Printing) -> Learning | None:
+    """Only the series is the same next time."""
+    ends = [end for end, (own, read) in enumerate(zip(code, shown.text, strict=False), 1) if own != read]
+    if not ends or label_key(code) != label_key(shown.text) or ends[-1] > len(code) - SHORTEST_SERIAL:
+        return None
+    before, after = shown.cell.text[: shown.start], shown.cell.text[shown.end :]
+    pattern = "|".join(shape_pattern(each, before, after) for each in (code, shown.text))
+    respelling = shown.text[: ends[-1]], code[: ends[-1]]
+    return {"parts": (Part(spots=spots_of(sheet, shown), pattern=pattern),), "respelling": respelling}
 
 
 def _halves(code: str) -> Iterator[tuple[str, str, str]]:

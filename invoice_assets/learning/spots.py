@@ -174,9 +174,13 @@ def _wrapping(sheet: Sheet, find: Callable[[str], Iterable[tuple[int, int, Any]]
         own, text = {start: Printing(cell, start, end, value) for start, end, value in find(cell.text)}, cell.text
         is_whole = any(each.end == len(text) for each in own.values())
         for count, line in enumerate(() if is_whole else below, 1):
-            before, text = len(text), f"{text} {line.text}"
+            text += line.text if text.endswith(JOINTS) else f" {line.text}"
             for start, end, value in find(text):
-                if start < len(cell.text) and end > before + 1 and not (start in own and own[start].sequel):
+                if (
+                    start < len(cell.text)
+                    and end > len(text) - len(line.text)
+                    and not (start in own and own[start].sequel)
+                ):
                     own[start] = Printing(cell, start, len(cell.text), value, below[:count])
         found += own.values()
     return found

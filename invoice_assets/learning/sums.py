@@ -68,8 +68,8 @@ def rate_of(invoice: Invoice) -> Decimal | None:
     if not (tax := invoice.tax):
         return None
     rates = {base: 100 * tax / base for base in _bases(invoice) if base}
-    halves = {base: round(2 * rate) / Decimal(2) for base, rate in rates.items()}
-    fitting = (rate for base, rate in halves.items() if abs(tax - base * rate / 100) <= CENT)
+    rounded = ((base, round(steps * rate) / Decimal(steps)) for steps in (1, 2) for base, rate in rates.items())
+    fitting = (rate for base, rate in rounded if abs(tax - base * rate / 100) <= CENT)
     return next(fitting, next((round(rate, 2) for rate in rates.values()), None))
 
 

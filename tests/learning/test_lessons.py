@@ -1,9 +1,11 @@
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
 import pytest
 
 from fixtures.typeset import typeset
+from invoice_assets.model.document_tables import EXTRACTED_INVOICES
 from invoice_assets.model.input_tables import PURCHASE_ORDERS, SUPPLIERS
 from invoice_assets.model.pages import Reading
 from tests.learning.office import Office, holds_of
@@ -269,3 +271,107 @@ def test_a_deduction_that_was_taught_and_is_hard_to_read_is_held_and_not_left_ou
     assert taught(office, page(totals=totals), page("C1002", totals=totals), deductions="5").payable == Decimal("62.20")
     office.receive("unclear", page("C1003", totals=totals, source="ocr", alternatives={"£5.00": ["£6.00"]}))
     assert holds_of(office.run()["unclear"])
+
+
+def test_a_date_and_a_number_are_read_over_the_end_of_a_line(office):
+    facts = "Invoice No  77120\nJob  {}\n  {}\n\nIssued  {}\n  {}".format
+    first = page(facts=facts("HR/957/", "15-20", "12 September", "2026"))
+    later = page(facts=facts("HR/958/", "15-21", "3", "November 2026"))
+    invoice = taught(office, first, later, invoice_id="HR/957/15-20", invoice_date="2026-09-12")
+    assert (invoice.invoice_id, invoice.invoice_date, holds_of(invoice)) == ("HR/958/15-21", date(2026, 11, 3), [])
+
+
+def test_the_start_of_a_number_that_now_runs_on_is_not_taken_for_all_of_it(office):
+    facts = TWO_NUMBERS(other="77120")
+    assert holds_of(taught(office, page("J20417", facts=facts), page("J20533/", facts=facts), invoice_id="J20417"))
+
+
+def test_a_letter_of_the_series_that_ocr_takes_for_a_digit_is_put_right(office):
+    first, later = (page(number, source="ocr") for number in ("S0-44170", "S0-44201"))
+    office.receive("well read", page("SO-44300", source="ocr"))
+    assert taught(office, first, later, invoice_id="SO-44170").invoice_id == "SO-44201"
+    assert (office["well read"].invoice_id, holds_of(office["well read"])) == ("SO-44300", [])
+
+
+def test_the_order_of_day_and_month_gives_way_to_a_page_that_shows_the_other(office):
+    facts = "Invoice No  C1\nDate  {}\nDue date  {}".format
+    first, later = page(facts=facts("02/03/2026", "04/03/2026")), page(facts=facts("05/06/2026", "25/06/2026"))
+    assert taught(office, first, later, invoice_date="2026-02-03").invoice_date == date(2026, 6, 5)
+
+
+def test_a_subtotal_that_is_not_printed_is_what_the_total_leaves(office):
+    totals = "Subtotal  £{}\nVAT  £{}\nTotal  £{}".format
+    first, later = (
+        page(totals=totals("58.00", "9.33", "56.00")),
+        page("C2", items=3, totals=totals("95.00", "15.50", "93.00")),
+    )
+    invoice = taught(office, first, later, subtotal="46.67", tax="9.33", gross="56.00")
+    assert (invoice.subtotal, invoice.gross, holds_of(invoice)) == (Decimal("77.50"), 93, [])
+    office.receive("dearer", page("C3", items=3, totals=totals("95.00", "15.50", "99.00")))
+    assert holds_of(office.run()["dearer"])
+
+
+def test_an_earlier_invoice_does_not_explain_away_a_subtotal_that_is_wrong(office):
+    office.receive("first", page(foot="Taxed at 20%:  £56.00"))
+    office.receive("later", page("C2", totals=TOTALS.replace("{net}", "65.00"), foot="Taxed at 20%:  £56.00"))
+    office.run().export("first")
+    assert holds_of(office.run()["later"]) == holds_of(office.first["later"]) != []
+
+
+def test_a_decimal_mark_that_was_taken_for_a_thousands_mark_is_learnt(office):
+    first, later = (
+        page(number, items=0, totals=f"Total  £{total}") for number, total in (("C1", "12,500"), ("C2", "4,250"))
+    )
+    office.receive("too fine", page("C3", items=0, totals="Total  £4,251"))
+    office.receive("other mark", page("C4", items=0, totals="Subtotal  £1,000.00\nTotal  £1,000"))
+    invoice = taught(office, first, later, gross="12.50")
+    assert (office.first["later"].gross, invoice.gross, holds_of(invoice)) == (4250, Decimal("4.25"), [])
+    assert holds_of(office["too fine"]) and holds_of(office["other mark"])
+
+
+def test_the_columns_of_corrected_lines_are_learnt_but_not_a_value_that_the_page_lacks(office):
+    first, later = page(), page("C2", items=9)
+    lines = office.receive("first", first).lines
+    office.receive("later", later)
+    office.correct(
+        "first", lines=tuple(replace(line, quantity=Decimal(4), unit_price=line.unit_price / 2) for line in lines)
+    )
+    assert office.run()["later"] == office.first["later"]
+    office.correct(
+        "first", lines=tuple(replace(line, quantity=line.unit_price, unit_price=line.quantity) for line in lines)
+    )
+    invoice = office.run()["later"]
+    assert [(line.quantity, line.unit_price) for line in invoice.lines] == [
+        (Decimal("12.5") + 3 * n, 2) for n in range(9)
+    ]
+    assert holds_of(invoice) == [] and invoice.evidence["lines.9"].reason.endswith("as corrected on first")
+
+
+def test_a_sender_that_is_misread_in_a_new_way_is_known_by_its_layout_but_a_sister_is_not(office):
+    facts, foot = TWO_NUMBERS(other="77120"), "Corvane Tools Ltd\nCorvane Hire Ltd\nBuilt to last"
+    heads = ("^Corvane Tools Ltd", "^Built to last", "^Corvane Hire Ltd")
+    first, later, sister = (page(f"J2041{n}", facts=facts, head=head, foot=foot) for n, head in enumerate(heads))
+    office.receive("sister", sister)
+    office.receive("later", later)
+    office.rows[EXTRACTED_INVOICES][-1] |= {"supplier_name": "Built to last", "doubts": []}
+    office.receive("first", first)
+    office.correct("first", invoice_id="J20410")
+    invoice = office.run()["later"]
+    assert (invoice.supplier_name, invoice.invoice_id, holds_of(invoice)) == ("Corvane Tools Ltd", "J20411", [])
+    assert office["sister"].supplier_name == "Corvane Hire Ltd" and holds_of(office["sister"])
+
+
+@pytest.mark.parametrize(("facts", "is_learnt"), [("Due date  16 May 2026", True), ("Valid until  16 May 2026", False)])
+def test_another_title_is_taken_for_an_invoice_only_on_a_page_that_asks_to_be_paid(office, facts, is_learnt):
+    options = {"title": "STATEMENT", "facts": "Statement no  {number}\nDate  {day}\n" + facts}
+    invoice = taught(office, page(**options), page("C1002", **options), document_type="invoice")
+    assert (office.first["later"].document_type, invoice.document_type == "invoice") == ("other", is_learnt)
+
+
+@pytest.mark.parametrize(("due", "is_held"), [("USD {}", False), ("£{}", True)])
+def test_a_smaller_amount_due_is_passed_over_again_only_in_another_currency(office, due, is_held):
+    first, later = (
+        page(number, totals=f"{TOTALS}\nAmount due  {due.format(amount)}")
+        for number, amount in (("C1", "41.17"), ("C2", "43.90"))
+    )
+    assert bool(holds_of(taught(office, first, later, gross="67.20"))) == is_held
