@@ -16,7 +16,8 @@ from invoice_assets.model.corrections import apply_corrections
 from invoice_assets.model.invoice import Doubt, Evidence, Invoice
 from invoice_assets.model.signs import AMOUNT_FIELDS
 
-UNMARKED = ("Nothing on the page calls it", "Nothing is called the total")
+# The wording of the doubts that only want a caption which the reader knows.
+UNMARKED = ("Nothing on the page calls it", "Nothing is called the total", "is labelled only")
 
 
 class Learnt(BaseModel, frozen=True):
@@ -115,4 +116,4 @@ class SecondReading:
 
 def _is_unmarked(doubt: Doubt) -> bool:
     """Nothing speaks against the value; the reader only lacked words that it knows."""
-    return doubt.basis == "odds" or (doubt.basis == "rule" and doubt.reason.startswith(UNMARKED))
+    return doubt.basis == "odds" or (doubt.basis == "rule" and any(each in doubt.reason for each in UNMARKED))

@@ -311,9 +311,9 @@ def test_a_subtotal_that_is_not_printed_is_what_the_total_leaves(office):
     assert holds_of(office.run()["dearer"])
 
 
-def test_an_earlier_invoice_does_not_explain_away_a_subtotal_that_is_wrong(office):
-    office.receive("first", page(foot="Taxed at 20%:  £56.00"))
-    office.receive("later", page("C2", totals=TOTALS.replace("{net}", "65.00"), foot="Taxed at 20%:  £56.00"))
+def test_an_earlier_invoice_does_not_explain_away_a_tax_that_is_wrong(office):
+    office.receive("first", page(foot="Points earned  11.20"))
+    office.receive("later", page("C2", totals=TOTALS.replace("{tax}", "15.20"), foot="Points earned  11.20"))
     office.run().export("first")
     assert holds_of(office.run()["later"]) == holds_of(office.first["later"]) != []
 
