@@ -31,6 +31,8 @@ GLANCED = (
     "error",
     "mismatch",
 )
+# Words that more suppliers than this print, such as a caption, point to none of them.
+MOST_SUSPECTS = 3
 Sender = tuple[str | None, str | None]
 
 
@@ -62,8 +64,7 @@ class Planner:
         self.first, self.knowledge, self.directory, self.lessons = first, knowledge, knowledge.directory, lessons
         self.histories, self.listed_digest = knowledge.histories, knowledge.directory.listed_digest
         self.examples: dict[Supplier | Sender | None, list[Example]] = defaultdict(list)
-        self.supplier_of: dict[Example, Supplier] = {}
-        self._by_words: dict[str, list[Example]] = defaultdict(list)
+        self._by_words: dict[str, dict[Supplier, Example]] = defaultdict(dict)
         taught = first.filter(pc.is_in(first["sha256"], pa.array([each.pages.sha256 for each in examples], TEXT)))
         senders = {Pages.of(row): sender_of(row) for row in taught.to_pylist()}
         for example in (each for each in examples if each.pages in senders):
@@ -73,9 +74,8 @@ class Planner:
             self.examples[supplier] += [example] * bool(supplier)
             self.examples[_loosely(read)] += [example] * (supplier != self.directory.find(*read))
             if supplier and (teacher := lessons[example.key]["teacher"]):
-                self.supplier_of[example] = supplier
                 for words in {*json.loads(teacher)["landmarks"]["words"], _as_landmark(read)}:
-                    self._by_words[words].append(example)
+                    self._by_words[words].setdefault(supplier, example)
         self.known_digest = self.directory.digest()
 
     def candidates(self, exported: pa.ChunkedArray) -> list[TableRow]:
@@ -123,7 +123,7 @@ class Planner:
             else None,
             tuple(examples),
             tuple(self.examples[_loosely(sender)]),
-            self._suspects(sender),
+            tuple(self.suspects(sender).values()),
             () if row["is_ordered"] else self.knowledge.orders_of(supplier),
             tuple(history.numbers.values()) if is_unlike else (),
             history.currency
@@ -134,9 +134,10 @@ class Planner:
     def teaches(self, example: Example) -> bool:
         return bool(self.lessons[example.key]["taught"])
 
-    def _suspects(self, sender: Sender) -> tuple[Example, ...]:
-        is_unknown = sender[0] and self.directory.find(*sender) is None
-        return tuple(self._by_words.get(_as_landmark(sender), ())) if is_unknown else ()
+    def suspects(self, sender: Sender) -> dict[Supplier, Example]:
+        """Each with its latest example."""
+        suspects = self._by_words.get(_as_landmark(sender), {}) if self._by_words and sender[0] else {}
+        return suspects if len(suspects) <= MOST_SUSPECTS and self.directory.find(*sender) is None else {}
 
     def _may_be_brand(self, sender: Sender) -> bool:
         return not has_legal_form(sender[0] or "") and self.directory.find(*sender) is None
@@ -144,7 +145,7 @@ class Planner:
     def _is_notable(self, sender: Sender) -> bool:
         supplier = self.directory.find(*sender)
         is_taught = (
-            self.examples[_loosely(sender)] or self._suspects(sender) or any(map(self.teaches, self.examples[supplier]))
+            self.examples[_loosely(sender)] or self.suspects(sender) or any(map(self.teaches, self.examples[supplier]))
         )
         return bool(is_taught or supplier in self.histories or (self.listed_digest and self._may_be_brand(sender)))
 

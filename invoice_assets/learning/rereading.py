@@ -1,6 +1,6 @@
 """The second readings of one run. One whose plan stands is taken from the last run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -91,7 +91,7 @@ class Rereading:
         if opened.sheet:
             reading = SecondReading(opened.invoice, opened.sheet)
             found = recognition.recognise_supplier(reading, self._knowledge.directory) if plan.sought_among else None
-            found = found or self._known_by_layout(reading, plan.suspects)
+            found = found or self._known_by_layout(reading, self._planner.suspects(sender_of(glanced)))
             plan = self._planner.plan(glanced, found)
             self._follow(plan, reading, found or self._knowledge.directory.find(*sender_of(glanced)))
             reading.check_qr_codes()
@@ -102,12 +102,9 @@ class Rereading:
             "found_tax_id": found and found.tax_id,
         }
 
-    def _known_by_layout(self, reading: SecondReading, suspects: Sequence[Example]) -> Supplier | None:
-        fitting = {
-            self._planner.supplier_of[example]: teacher
-            for example, teacher in zip(suspects, self._taught_by(suspects), strict=True)
-            if is_same_sender(reading, teacher)
-        }
+    def _known_by_layout(self, reading: SecondReading, suspects: Mapping[Supplier, Example]) -> Supplier | None:
+        teachers = zip(suspects, self._taught_by(list(suspects.values())), strict=True)
+        fitting = {supplier: teacher for supplier, teacher in teachers if is_same_sender(reading, teacher)}
         return recognition.recognise_by_layout(reading, fitting)
 
     def _follow(self, plan: Plan, reading: SecondReading, supplier: Supplier | None) -> None:
