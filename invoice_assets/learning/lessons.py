@@ -14,7 +14,7 @@ from invoice_assets.learning.figures import read_by_columns
 from invoice_assets.learning.landmarks import Landmarks, item_rows, landmarks_of
 from invoice_assets.learning.shapes import CLOSES, OPENS, series_pattern, shape_pattern, spelling_pattern
 from invoice_assets.learning.spots import Printing, Spot, is_same, printing_at, spots_of
-from invoice_assets.learning.sums import rate_of, remainder
+from invoice_assets.learning.sums import checked_fields, rate_of, remainder
 from invoice_assets.model.changes import Corrections, LineChanges
 from invoice_assets.model.invoice import Doubt, Invoice
 from invoice_assets.model.signs import AMOUNT_FIELDS
@@ -24,7 +24,8 @@ CODE_FIELDS, DATE_FIELDS = ("invoice_id", "po_ids"), ("invoice_date", "due_date"
 # These are the same on each invoice, so it is the value that is learnt, and not its place.
 CONSTANT_FIELDS = ("document_type", "supplier_name", "supplier_tax_id", "currency")
 # How a supplier is paid, and into which account, are never learnt.
-FIELDS = (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS, *CONSTANT_FIELDS, "lines")
+VALUE_FIELDS = (*CODE_FIELDS, *DATE_FIELDS, *AMOUNT_FIELDS, *CONSTANT_FIELDS)
+FIELDS = (*VALUE_FIELDS, "lines")
 SHORTEST_SERIAL = 3
 Learning = dict[str, Any]
 """Some of the fields of a lesson."""
@@ -102,7 +103,7 @@ def learn(sheet: Sheet, read: Invoice, right: Invoice, said: Collection[str], so
     sheet = regrouped or sheet
     if "lines" in said and right.document_type != "other":
         lessons["lines"] = _of_lines(sheet, read, right)
-    for field in FIELDS[:-1] if right.document_type != "other" else ("document_type",):
+    for field in VALUE_FIELDS if right.document_type != "other" else ("document_type",):
         doubts = tuple(
             doubt_wording(doubt) for doubt in read.doubts if doubt.field.replace("payable", "gross") == field
         )
@@ -146,7 +147,7 @@ def _lesson(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson) -> Less
 
 
 def _of_amount(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson, shown: Printing | None) -> Learning | None:
-    """Every printing is kept, as the arithmetic tells which of them count."""
+    """Every printing is kept where the arithmetic will tell which of them count."""
     field, items = lesson.field, item_rows(sheet, read)
     printings = [each for each in spots.amounts(sheet) if is_same(each.value, getattr(right, field))]
     apart = [each for each in printings if each.cell.row not in items]
@@ -154,12 +155,19 @@ def _of_amount(sheet: Sheet, read: Invoice, right: Invoice, lesson: Lesson, show
     if not apart and is_derivable and is_same(remainder(right, field), getattr(right, field)):
         rate = rate_of(right)
         return {"is_remainder": True, "rate_pct": rate} if rate or field == "subtotal" else None
-    printings = sorted(apart or printings, key=lambda each: not (shown and each.cell is shown.cell))
+    own = [each for each in printings if shown and each.cell is shown.cell]
+    printings = own + [each for each in apart or printings if each not in own]
+    if field not in checked_fields(right):
+        # A bill that is paid in full prints the payment as often as the total.
+        is_like_total = field != "gross" and is_same(getattr(right, field), right.gross)
+        printings = own or [each for each in printings if not is_like_total or each.value * (right.gross or 0) < 0]
     return {"parts": (Part(spots=spots_of(sheet, *printings, is_amount=True)),)} if printings else None
 
 
 def _of_date(sheet: Sheet, day: date, lesson: Lesson, shown: Printing | None) -> Learning | None:
     printings = [each for each in spots.dates(sheet) if day in each.value]
+    if not printings:
+        return None
     telling = [each.value for each in printings if each.value[0] != each.value[1]]
     orders = {readings[0] == day for readings in telling}
     # A period or a delivery may fall on the same day.
@@ -169,8 +177,6 @@ def _of_date(sheet: Sheet, day: date, lesson: Lesson, shown: Printing | None) ->
         lambda each: shown and each.cell is shown.cell,
         lambda each: len(each.cell.dates) < 2,
     )
-    if not printings:
-        return None
     best += [each for each in printings if shown and each.cell is shown.cell and each not in best]
     return {
         "parts": (Part(spots=spots_of(sheet, *best)),),

@@ -52,6 +52,11 @@ def adding_up(
     return trial, unprinted and getattr(made, unprinted.field)
 
 
+def checked_fields(invoice: Invoice) -> tuple[str, ...]:
+    is_checked = check_totals(invoice).calculated is not None
+    return ("gross", "subtotal", "tax", "shipping", "fees", "discount") if is_checked else ()
+
+
 def remainder(invoice: Invoice, field: str) -> Decimal | None:
     """The subtotal or the tax that makes the other amounts add up to the total."""
     known = invoice.tax or ZERO if field == "subtotal" else invoice.subtotal
@@ -96,7 +101,8 @@ def _with(invoice: Invoice, trial: Mapping[str, Printing], unprinted: Remainder 
 
 def _adds_up(corrected: Invoice, trial: Mapping[str, Printing]) -> bool:
     """Where nothing checks an amount, it must at least be read clearly."""
-    totals = check_totals(corrected)
-    checked = () if totals.calculated is None else ("gross", "subtotal", "tax", "shipping", "fees", "discount")
+    checked = checked_fields(corrected)
     is_clear = all(each.is_clear for field, each in trial.items() if field not in checked)
-    return totals.mismatch is None and is_clear and (corrected.payable or 0) * (corrected.gross or 0) >= 0
+    return (
+        check_totals(corrected).mismatch is None and is_clear and (corrected.payable or 0) * (corrected.gross or 0) >= 0
+    )

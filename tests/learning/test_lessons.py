@@ -375,3 +375,10 @@ def test_a_smaller_amount_due_is_passed_over_again_only_in_another_currency(offi
         for number, amount in (("C1", "41.17"), ("C2", "43.90"))
     )
     assert bool(holds_of(taught(office, first, later, gross="67.20"))) == is_held
+
+
+@pytest.mark.parametrize("caption", ["Paid by card", "Settled up"])
+def test_a_bill_that_was_paid_in_full_does_not_make_the_next_total_a_payment(office, caption):
+    first = page(totals=f"{TOTALS}\n{caption}  £{{gross}}")
+    invoice = taught(office, first, page("C1002", items=3), prepaid="67.20", invoice_id="X/C1001")
+    assert (invoice.invoice_id, invoice.payable) == ("X/C1002", Decimal("111.60"))
