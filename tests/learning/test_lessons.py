@@ -382,3 +382,11 @@ def test_a_bill_that_was_paid_in_full_does_not_make_the_next_total_a_payment(off
     first = page(totals=f"{TOTALS}\n{caption}  £{{gross}}")
     invoice = taught(office, first, page("C1002", items=3), prepaid="67.20", invoice_id="X/C1001")
     assert (invoice.invoice_id, invoice.payable) == ("X/C1002", Decimal("111.60"))
+
+
+def test_a_deduction_that_was_confirmed_is_not_queried_again_under_the_same_caption(office):
+    totals = TOTALS + "\nWallet  -£10.00\nAmount due  £{share}"
+    office.receive("other", page("C1003", totals=totals.replace("Wallet", "Goodwill")))
+    invoice = taught(office, page(totals=totals), page("C1002", totals=totals), gross="67.20")
+    assert holds_of(office.first["later"]) and holds_of(office["other"])
+    assert (invoice.payable, holds_of(invoice)) == (Decimal("57.20"), [])
