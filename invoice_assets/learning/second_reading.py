@@ -16,8 +16,14 @@ from invoice_assets.model.corrections import apply_corrections
 from invoice_assets.model.invoice import Doubt, Evidence, Invoice
 from invoice_assets.model.signs import AMOUNT_FIELDS
 
-# The wording of the doubts that only want a caption which the reader knows.
-UNMARKED = ("Nothing on the page calls it", "Nothing is called the total", "is labelled only")
+# The wording of the doubts that only want a caption or a code which the reader knows.
+UNMARKED = (
+    "Nothing on the page calls it",
+    "Nothing is called the total",
+    "is labelled only",
+    "names no currency",
+    "the page does not say which",
+)
 
 
 class Learnt(BaseModel, frozen=True):

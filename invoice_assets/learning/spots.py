@@ -222,7 +222,8 @@ def _above(sheet: Sheet, printing: Printing, is_amount: bool) -> str:
     """A short value may stand at the other end of its column from its caption. A row of sums has tall headings."""
     (left, right), slack = printing.cell.extent(printing.start, printing.end), CAPTION_REACH / 2 * printing.cell.height
     extents = ((left, right), (left - slack, right), (left, right + slack))
-    cells = (sheet.over(printing.cell, extent, 5 if is_amount else 3) for extent in extents)
+    reaches = (1.5, 5) if is_amount else (3,)
+    cells = (sheet.over(printing.cell, extent, lines) for lines in reaches for extent in extents)
     cell = next(filter(None, cells), None)
     if cell and not words_of(cell.text) and WEEKDAY.search(cell.text):
         cell = sheet.over(cell, (left, right), lines=3)

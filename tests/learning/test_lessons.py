@@ -390,3 +390,11 @@ def test_a_deduction_that_was_confirmed_is_not_queried_again_under_the_same_capt
     invoice = taught(office, page(totals=totals), page("C1002", totals=totals), gross="67.20")
     assert holds_of(office.first["later"]) and holds_of(office["other"])
     assert (invoice.payable, holds_of(invoice)) == (Decimal("57.20"), [])
+
+
+def test_a_confirmed_currency_holds_whether_the_next_page_has_a_bare_sign_or_none(office):
+    bare = {"head": "^Corvane Tools Ltd", "totals": TOTALS.replace("£", "$")}
+    office.receive("unsigned", page("C1003", **bare | {"totals": TOTALS.replace("£", "")}))
+    office.rows[EXTRACTED_INVOICES][-1]["currency"] = "NZD"  # as guessed from an address
+    taught(office, page(**bare), page("C1002", **bare), currency="NZD")
+    assert holds_of(office.first["unsigned"]) and not holds_of(office["unsigned"])
