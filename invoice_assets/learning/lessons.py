@@ -248,7 +248,7 @@ def _code_part(sheet: Sheet, code: str, shown: Printing | None) -> Part | None:
     alone = {each[:3] for each in spots.numbers(sheet, f"{OPENS}{spelling_pattern(code)}{CLOSES}")}
     # It may well be a part of some other text too, such as a postcode.
     printings = _best(
-        spots.numbers(sheet, spelling_pattern(code)),
+        list(spots.numbers(sheet, spelling_pattern(code))),
         lambda each: shown and each.cell is shown.cell,
         lambda each: each[:3] in alone,
         lambda each: each.end == len(each.cell.text),

@@ -1,7 +1,7 @@
 """Where a page prints a value, in terms that hold on the supplier's next invoice."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -126,12 +126,14 @@ def amounts(sheet: Sheet) -> Iterator[Printing]:
     return (Printing(number.cell, number.start, number.end, number.value) for number in numbers)
 
 
-def dates(sheet: Sheet) -> list[Printing]:
+@lru_cache(1)
+def dates(sheet: Sheet) -> Sequence[Printing]:
     """Each value is both readings, with the day first and with the month first."""
     return _wrapping(sheet, lambda text: ((each.start, each.end, each[2:4]) for each in find_dates(text)))
 
 
-def numbers(sheet: Sheet, pattern: str) -> list[Printing]:
+@lru_cache(4)
+def numbers(sheet: Sheet, pattern: str) -> Sequence[Printing]:
     """Codes, which may run over the end of a line, though not on to a value with a caption of its own."""
     compiled = re.compile(pattern)
     found = _wrapping(sheet, lambda text: ((*each.span(), each[0]) for each in compiled.finditer(text)))
