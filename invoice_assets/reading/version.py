@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from invoice_assets.model.limits import ReadOptions
 
-READER_VERSION = 7
+READER_VERSION = 8
 """Raised whenever the same bytes would be read differently."""
 
 

@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from invoice_assets.model.limits import ReadOptions
 from invoice_assets.reading.document import read_document
 from invoice_assets.reading.ocr.geometry import rectangle
+from invoice_assets.reading.ocr.networks import Alphabet
 from invoice_assets.reading.ocr.recognition import decode, text_of
 from invoice_assets.reading.ocr.stamps import unstamped_strip
 from tests.reading.pages import TEXTS, assert_boxes_fit, invoice, lines, pdf, picture, read, saved, texts
@@ -205,3 +206,8 @@ def test_decoding_keeps_the_runner_up_and_a_character_that_was_nearly_read():
     symbols = decode(slices, ["", "3", "8", "."])
     assert text_of(symbols) == "338"
     assert [(symbol.probability, symbol.rival) for symbol in symbols] == [(0.7, "8"), (0.6, "3."), (1, None)]
+
+
+def test_a_sign_of_another_script_beside_others_is_kept_though_a_blank_scores_well_there():
+    alphabet = Alphabet(np.array([[5, 13, 0], [0, 0, 0], [20, 0, 0], [0, 20, 0]], np.float32), ["", "5", "年", "月"])
+    assert text_of(decode(*alphabet.probabilities(np.eye(2, dtype=np.float32)))) == "年月"

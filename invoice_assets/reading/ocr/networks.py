@@ -42,13 +42,17 @@ class Alphabet:
         """A row a slice and a column a letter."""
         scores, letters = features @ self.common_weights + self.common_biases, self.common_letters
         best = scores.max(axis=1)
-        if len(unexplained := features[best < MIN_COMMON_SCORE]):
-            winners = (self.weights @ np.c_[unexplained, np.ones(len(unexplained), np.float32)].T).argmax(axis=0)
-            rare = sorted({row for row in winners.tolist() if not _is_common(self.letters[row])})
+        # Where one slice is of another script, its neighbours may be too, however well a blank explains them.
+        if self._rare_winners(features[best < MIN_COMMON_SCORE]):
+            rare = self._rare_winners(features)
             scores = np.hstack([scores, features @ self.weights[rare, :-1].T + (self.weights[rare, -1] - RARITY)])
             letters, best = letters + [self.letters[row] for row in rare], scores.max(axis=1)
         odds = np.exp(scores - best[:, None])
         return odds / odds.sum(axis=1, keepdims=True), letters
+
+    def _rare_winners(self, features: np.ndarray) -> list[int]:
+        winners = (self.weights @ np.c_[features, np.ones(len(features), np.float32)].T).argmax(axis=0)
+        return sorted({row for row in winners.tolist() if not _is_common(self.letters[row])})
 
 
 def _is_common(letter: str) -> bool:
