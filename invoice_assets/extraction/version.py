@@ -1,3 +1,3 @@
 """Raised whenever the same reading would give another invoice, so that cached extractions are made again."""
 
-EXTRACTOR_VERSION: int = 6
+EXTRACTOR_VERSION: int = 7

@@ -25,13 +25,13 @@ SIGNS = {
     "₡": "CRC", "₸": "KZT", "₾": "GEL", "E£": "EGP", "ZK": "ZMW", "FCFA": "XOF XAF", "DT": "TND",
     "£GB": "GBP", "$CA": "CAD",
     "AUS$": "AUD", "Aus $": "AUD", "kn": "HRK", "Kn": "HRK", "DM": "DEM", "FF": "FRF", "öS": "ATS", "hfl": "NLG",
-    "Pts": "ESP", "Ptas": "ESP", "ptas": "ESP", "Sk": "SKK", "Lt": "LTL", "Ls": "LVL",
+    "Pts": "ESP", "Ptas": "ESP", "ptas": "ESP", "Sk": "SKK", "Lt": "LTL", "Ls": "LVL", "e": "EUR",
 }  # fmt: skip
 # These are also words, units or initials, so they count only beside an amount with decimals.
 WORD_LIKE = frozenset({
     "R", "K", "P", "Fr", "Ft", "TL", "KD", "BD", "ALL", "AMD", "BAM", "BHD", "BOB", "CUP", "CVE", "GEL", "KGS", "MAD",
     "MOP", "PEN", "RON", "SOS", "TOP", "TRY", "DT", "DM", "FF", "kn", "Kn", "Pts", "Sk", "Lt", "Ls", "ATS", "DEM",
-    "ESP", "PTE", "SIT", "MTL", "LVL", "LTL", "GRD",
+    "ESP", "PTE", "SIT", "MTL", "LVL", "LTL", "GRD", "e",
 })  # fmt: skip
 # After an amount, these are its unit or its tax code.
 ONLY_BEFORE = frozenset({"R", "K", "P", "S/", "KGS", "CUP", "Lt", "Ls", "Pts"})

@@ -14,7 +14,7 @@ from invoice_assets.values.dates import find_dates
 DIGITS = re.compile(r"\d{1,3}(?: \d{3})+(?:[.,]\d{1,4})?(?![.,]?\d)|\d+(?:[.,'’]\d+)*|(?<![\w.,])\.\d\d(?!\d)")
 SEPARATOR = re.compile(r"[.,'’ ]")
 DECIMAL_MARK = re.compile(r"(?<![\d.,])\d+(?:[.,'’]\d{3})*([.,])\d\d(?![.,/-]?\d| ?%)")
-GROUPED_TWICE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}([.,])(?:\d{3}(?![.,]?\d)|\d{4})")
+GROUPED_TWICE = re.compile(r"(?<![\d.,])\d{1,3}([.,])\d{3}(?:[.,]\d{3}(?![.,]?\d)|(?!\1)[.,]\d{4})")
 THOUSANDTHS_CURRENCY = re.compile(r"\b(?:KWD|(?<!SDN )(?<!SDN\. )BHD|OMR|JOD|TND|LYD|KD|BD|(?<=\d )DT)\b")
 NO_CENTS = re.compile(r"[.,:][-–—=]{1,2}|/[-=]")
 MINUS_BEFORE = re.compile(r"(?:(?<![\w%])[-−–]|^\s*[-−–]\s|\(-\)\s?|:\s*[-−–]\s)$")
@@ -38,7 +38,7 @@ def infer_decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that most of a document's amounts use; None where none has decimals."""
     text = "\n".join(texts)
     votes = Counter(DECIMAL_MARK.findall(text))
-    votes.update("," if first == "." else "." for first, _ in GROUPED_TWICE.findall(text))
+    votes.update("," if first == "." else "." for first in GROUPED_TWICE.findall(text))
     if THOUSANDTHS_CURRENCY.search(text):
         votes.update(re.findall(r"\d([.,])\d{3}(?![.,]?\d)", text))
     return votes.most_common(1)[0][0] if votes else None
@@ -83,9 +83,8 @@ def _dress(text: str, start: int, end: int, value: Decimal, taken: int) -> Print
     decimals = -int(value.as_tuple().exponent)
     start, is_negative = _minus_before(text, start)
     mark, mark_start = mark_before(text, start)
-    is_code = (
-        mark is not None and mark.isalpha() and text[start - 1] != " " and text[start:end].isdigit() and len(mark) == 3
-    )
+    is_code = mark is not None and mark.isalpha() and text[start - 1] != " " and decimals < 2 and len(mark) == 3
+    is_code &= bool(decimals) or text[start:end].isdigit()
     if mark and mark_start >= taken and not is_code:
         start, has_outer_minus = _minus_before(text, mark_start)
         is_negative |= has_outer_minus

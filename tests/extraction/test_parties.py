@@ -5,7 +5,7 @@ from invoice_assets.extraction.invoices import extract_invoices
 from invoice_assets.model.invoice import Buyer
 from invoice_assets.model.limits import ReadOptions
 from invoice_assets.reading.document import read_document
-from tests.typeset import invoice_in
+from tests.typeset import PLAIN_INVOICE, invoice_in
 from tests.volume import _bill
 
 COMPANY = Buyer(("Avon Builders Ltd",), ("GB 222 3333 44",))
@@ -73,6 +73,9 @@ def test_the_account_that_a_direct_debit_draws_on_is_the_buyers():
         ("Oslo, Norway", "kr 10,00", "NOK"),
         ("Dayton, OH 45402", "10.500 KWD", "KWD"),
         ("Santiago, Chile", "$ 498.729", "CLP"),
+        ("R.U.T. 76.418.207-5", "$ 498.729", "CLP"),
+        ("5 Elm Court, Salem OR", "$10.00", "USD"),
+        ("Transport Nagar, Ahmedabad-382405", "Rs. 10.00", "INR"),
     ],
 )
 def test_a_shared_sign_is_settled_by_a_statement_or_the_suppliers_country(address, total, currency):
@@ -82,12 +85,31 @@ def test_a_shared_sign_is_settled_by_a_statement_or_the_suppliers_country(addres
 
 @pytest.mark.parametrize(
     ("address", "billed", "shown"),
-    [("", "", None), ("Berlin, Germany", "", None), ("", "Bill to:\nOak Inc\nDayton, OH 45402", "USD")],
+    [("", "", None), ("Berlin, Germany", "", "USD"), ("", "Bill to:\nOak Inc\nDayton, OH 45402", "USD")],
 )
 def test_a_dollar_sign_that_the_supplier_does_not_settle_is_in_doubt(address, billed, shown):
     invoice = invoice_in(page(f"^Tern Inc\n{address}", billed, "$10.00"))
     assert (invoice.currency, [doubt.field for doubt in invoice.doubts]) == (shown, ["currency"])
     assert {"USD", "CAD", "AUD"} <= set(invoice.currency_candidates)
+
+
+def test_a_page_that_names_no_currency_is_not_taken_for_euros_from_before_its_country_had_them():
+    text = PLAIN_INVOICE.replace("4 Dock Road, Leeds LS10 1AB", "Ilica 40, Zagreb, Croatia  ").replace("£", " ")
+    now, then = invoice_in(text), invoice_in(text.replace("2026", "2019"))
+    assert (now.currency, now.doubts) == ("EUR", ())
+    assert (then.currency, [doubt.field for doubt in then.doubts]) == ("HRK", ["currency"])
+
+
+def test_a_sum_converted_for_the_tax_office_does_not_give_the_currency():
+    text = PLAIN_INVOICE.replace("4 Dock Road, Leeds LS10 1AB", "Tirupur 641605, India      ").replace("£", " ")
+    invoice = invoice_in(f"{text}Euro one thousand two hundred only\nTaxable value INR 97,440.00\n")
+    assert "currency" in [doubt.field for doubt in invoice.doubts]
+
+
+def test_a_tax_invoice_that_asks_for_no_payment_is_a_paid_invoice():
+    invoice = invoice_in(f"{PLAIN_INVOICE}Please note that this invoice is not a demand for payment\n")
+    assert invoice.document_type == "invoice"
+    assert invoice.payment_notice
 
 
 @pytest.mark.parametrize(

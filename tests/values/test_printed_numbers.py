@@ -34,14 +34,20 @@ def test_an_amount_keeps_its_value_sign_and_mark(text, value, mark):
     assert (number.value, number.mark) == (Decimal(value), mark)
 
 
-@pytest.mark.parametrize("text", ["12.03.2026", "INV-2026-14", "COP733", "10:42", "315/80R22"])
+@pytest.mark.parametrize("text", ["12.03.2026", "INV-2026-14", "COP733", "SJH/COP12.4", "10:42", "315/80R22"])
 def test_dates_times_and_codes_are_no_numbers(text):
     assert find_numbers(text, ".") == ()
 
 
 @pytest.mark.parametrize(
     ("others", "value"),
-    [(["9.50"], 1234), (["9,50"], Decimal("1.234")), ([], 1234), (["19,00 %", "4,500,000"], 1234)],
+    [
+        (["9.50"], 1234),
+        (["9,50"], Decimal("1.234")),
+        ([], 1234),
+        (["19,00 %", "4,500,000"], 1234),
+        (["810.555.0137"], 1234),
+    ],
 )
 def test_three_digits_after_a_mark_are_settled_by_the_rest_of_the_document(others, value):
     assert find_numbers("1,234", infer_decimal_mark(["1,234", *others]))[0].value == value

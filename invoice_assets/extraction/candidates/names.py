@@ -10,7 +10,7 @@ from invoice_assets.values.names import LEGAL_FORM, has_legal_form
 # Symbol fonts put their bullets in the private use area, and some letterheads set a capital I for a bar.
 SEPARATOR = re.compile(
     r"\s*(?:[:：|•·●▪–—∙⋅◦■♦◆¦│©\uf000-\uf0ff]|,(?= )| [-*/~»Il] "
-    r"|\.(?= All )| (?=\(?\+?\d{2}|www\.|御中|様))[\s\d]*?(?=\S)"
+    r"|\.(?= All )| (?=\(?\+?\d{2}|\(\w*\d|www\.|御中|様))[\s\d]*?(?=\S)"
 )
 CAPITALISED = re.compile(r"(?<=[a-z\d,©] )[A-ZÀ-Þ][\w&'.-]*(?:,? (?:[A-ZÀ-Þ&][\w&'.-]*|(?:and|of|de|y)(?= [A-Z])))*")
 STREET = re.compile(r" \S+(?:straße|strasse|str\.|weg|platz|allee|straat|laan) \d")
@@ -59,7 +59,8 @@ def _spans(cell: Cell, recurring: set[str]) -> Iterator[tuple[int, int]]:
             yield start, len(text)
     for form in forms[:3]:
         before = [cut.end() for cut in cuts if cut.end() < form.start() - 1]
-        yield from ((start, form.end()) for start in (*before[-1:], *starts) if start < form.start())
+        possible = (start for start in (*before[-1:], *starts) if start < form.start())
+        yield from ((start, form.end()) for start in possible if ": " not in text[start : form.start()])
     yield from ((0, label.start) for label in cell.labels[-1:] if label.concepts & TITLES and label.end == len(text))
     yield from ((0, street.start()) for street in [STREET.search(text)] if street)
     for run in CAPITALISED.finditer(text):

@@ -5,8 +5,11 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from pathlib import Path
+
+from babel.numbers import get_territory_currencies
 
 from invoice_assets.values.text import squeezed
 
@@ -22,21 +25,32 @@ STATES = (
     r"|[DN]\. ?[CYJ]|Calif|Conn|Mass|Ill|Va|Pa|Ky|Fla"
     f"|(?i:{STATE_NAMES}|Georgia|Hampshire|Jersey|York)"
 )
+# Without a ZIP code after them, the others may be countries.
+TELLING_STATES = "A[KZ]|CT|DC|FL|GA|HI|IA|K[SY]|M[INO]|N[CDHJMVY]|O[HKR]|RI|TX|UT|V[AT]|W[IVY]"
 PATTERNS = {
     "US": re.compile(
         rf"(?:^|[A-Za-z.][, ] ?)(?:{STATES})[,.]? ?(?:\| ?)?\d{{5}}(?:-\d{{4}})?(?!\d)|\bF?EIN\b|\b(?i:zip code)"
-        rf"|(?:^|, ?)(?:{STATE_NAMES})(?:,|$| \d)"
+        rf"|(?:^|, ?)(?:{STATE_NAMES})(?:,|$| \d)|[a-z]{{3}},? (?:{TELLING_STATES})$"
     ),
     "CA": re.compile(r"\b[ABCEGHJ-NPRSTVXY]\d[A-Z] ?\d[A-Z]\d\b|\bHST\b|\d{9} ?RT ?\d{4}"),
     "GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"),
     "AU": re.compile(r"\bA\.?B\.?N\b|\b(?:NSW|VIC|QLD|WA|SA|TAS|ACT|NT),? \d{4}\b"),
-    "IN": re.compile(r"\bGSTIN|\b[CSI]GST\b"),
+    "IN": re.compile(r"\bGSTIN|\b[CSI]GST\b|\bIFSC\b|\b(?:\d\d)?[A-Z]{3}[ACFHPT][A-Z]\d{4}[A-Z](?:\dZ\w)?\b"),
     "NZ": re.compile(r"\bNZBN\b"),
     "SG": re.compile(r"\bUEN\b|(?i:\bpte\.? ltd)"),
     "MY": re.compile(r"(?i:\bsdn\.? ?bhd)"),
     "MX": re.compile(r"\bR\.?F\.?C\b"),
     "AR": re.compile(r"\bC\.?U\.?I\.?T\b"),
     "BR": re.compile(r"\bCNPJ\b"),
+    "CL": re.compile(r"\b\d\d?\.\d{3}\.\d{3}-[\dK]\b"),
+    "CO": re.compile(r"\bN\.?I\.?T\W+[89]\d\d\.?\d{3}\.?\d{3} ?- ?\d\b"),
+    "PE": re.compile(r"\bR\.?U\.?C\D{0,6}[12]0\d{9}\b"),
+    "EC": re.compile(r"\bR\.?U\.?C\D{0,6}\d{10}001\b"),
+    "ES": re.compile(r"\b[CN]\.?I\.?F\W+(?:[A-HJ]-?\d{8}|\d{8}-?[A-Z])\b"),
+    "HR": re.compile(r"\bOIB\b"),
+    "RU": re.compile(r"\bКПП\b|\bОГРН"),
+    "UA": re.compile(r"ЄДРПОУ"),
+    "ID": re.compile(r"\bNPWP\b"),
     "DK": re.compile(r"\bCVR\b|\bApS\b"),
     "NO": re.compile(r"\d ?MVA\b|Foretaksregisteret"),
     "SE": re.compile(r"Bankgiro|F-skatt"),
@@ -50,6 +64,10 @@ PATTERNS = {
     "TR": re.compile(r"\bVKN\b|Vergi Dairesi"),
     "JP": re.compile(r"〒|株式会社"),
     "CN": re.compile(r"纳税人识别号|增值税"),
+    "TW": re.compile(r"統一編號|統一發票|新[臺台]幣"),
+    "VN": re.compile(r"Mã số thuế"),
+    "BG": re.compile(r"\bЕИК\b|\bДДС\b"),
+    "KE": re.compile(r"\bKRA\b|\bP0\d{8}[A-Z]\b"),
     "GR": re.compile(r"Α\.?Φ\.?Μ"),
     "CZ": re.compile(r"\bDIČ\b"),
 }
@@ -68,6 +86,7 @@ CANADIAN_AREAS = (
 SHARED_AREAS = (
     "800 833 844 855 866 877 888 242 246 264 268 284 345 441 473 649 658 664 721 758 767 784 809 829 849 868 869 876"
 )
+LAST_TO_JOIN_EURO = 2026
 VANITY_DOMAINS = frozenset({"CO", "IS", "ID"})
 
 
@@ -86,6 +105,15 @@ def countries() -> Countries:
         known.by_prefix[prefix] = code
         known.by_name.update({squeezed(name): code for name in names.split(",")})
     return known
+
+
+def home_currency(country: str | None, day: date | None) -> str | None:
+    """Today's, unless the country had another on that day."""
+    today = countries().currencies.get(country or "")
+    if today != "EUR" or day is None or day.year >= LAST_TO_JOIN_EURO:
+        return today
+    then = get_territory_currencies(country or "", day)
+    return then[0] if then else today
 
 
 def likeliest_country(texts: Iterable[str]) -> str | None:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from invoice_assets.extraction.header.countries import countries
+from invoice_assets.extraction.header.countries import countries, home_currency
 from invoice_assets.extraction.header.currency_cues import (
+    OF_AMOUNTS,
     STATED,
     Cue,
     amount_cues,
@@ -37,9 +38,12 @@ class Currency:
 
 def choose_currency(sheet: Sheet, amounts: Amounts, parties: Parties) -> tuple[Choice[str], tuple[str, ...]]:
     """With what a shared sign may mean, where the page does not settle it."""
-    found = _currency(sheet, amounts, parties)
+    days = (printed.day_first or printed.month_first for cell in sheet.cells for printed in cell.dates)
+    latest = max(filter(None, days), default=None)
+    home, buyers = (home_currency(country, latest) for country in (parties.supplier_country, parties.buyer_country))
+    found = _currency(sheet, amounts, home, buyers)
     is_printed = found.evidence is not None and found.evidence.box is not None
-    is_at_home = found.code == countries().currencies.get(parties.supplier_country or "")
+    is_at_home = found.code == home
     chance = 0.5 if found.doubt else 0.99
     choice = Choice(
         found.code, found.evidence, chance, (), found.doubt, is_labelled=is_printed, is_confirmed=is_at_home
@@ -47,25 +51,25 @@ def choose_currency(sheet: Sheet, amounts: Amounts, parties: Parties) -> tuple[C
     return choice, found.candidates
 
 
-def _currency(sheet: Sheet, amounts: Amounts, parties: Parties) -> Currency:
+def _currency(sheet: Sheet, amounts: Amounts, home: str | None, buyers: str | None) -> Currency:
     """Each cue narrows the one before, from the total's own mark outwards; the supplier's country comes last."""
-    cues = [*total_cues(sheet, amounts.gross), *stated_cues(sheet, amounts.table_rows), *amount_cues(sheet)]
-    cues += passing_cues(sheet, {row for read in amounts.lines for row in read.rows})
-    home = countries().currencies.get(parties.supplier_country or "")
-    buyers = countries().currencies.get(parties.buyer_country or "")
+    item_rows = {row for read in amounts.lines for row in read.rows}
+    cues = [*total_cues(sheet, amounts.gross), *stated_cues(sheet, amounts.table_rows)]
+    cues += [*amount_cues(sheet, amounts.gross, item_rows), *passing_cues(sheet, item_rows)]
     by_language = LANGUAGE_CURRENCIES.get(sheet.languages[0]) if sheet.languages else None
     if not cues:
-        return _unmarked(home, buyers, buyers or by_language)
+        return _unmarked(home, buyers, by_language)
     sign = cues[0]
     if exact := next((cue for cue in cues if len(cue.codes) == 1 and cue.codes[0] in sign.codes), None):
         doubt = None if amounts.is_converted else _contradiction(exact, cues, home)
         candidates = sign.codes if doubt and sign is not exact else ()
         return Currency(exact.codes[0], exact.cell.evidence(exact.reason), candidates, doubt)
     if home in sign.codes:
-        return Currency(home, sign.cell.evidence(f"The supplier's country, {parties.supplier_country}, settles it"))
+        return Currency(home, sign.cell.evidence("The supplier's country settles it"))
     if not (home or buyers) and by_language in UNMISTAKABLE and by_language in sign.codes:
         return Currency(by_language, sign.cell.evidence("The language settles it"))
-    return _unsettled(sign, None if home else buyers or by_language)
+    # Those who bill in a dollar or a rupee that is not their own mean the best known.
+    return _unsettled(sign, sign.codes[0] if home else buyers or by_language)
 
 
 def _unsettled(sign: Cue, guess: str | None) -> Currency:
@@ -75,9 +79,10 @@ def _unsettled(sign: Cue, guess: str | None) -> Currency:
     return Currency(guess if guess in sign.codes else None, evidence, sign.codes, doubt)
 
 
-def _unmarked(home: str | None, buyers: str | None, guess: str | None) -> Currency:
-    if home is None:
-        evidence = Evidence(None, None, guess, "Guessed from the buyer's country or the language") if guess else None
+def _unmarked(home: str | None, buyers: str | None, by_language: str | None) -> Currency:
+    if home not in countries().currencies.values() or (by_language in UNMISTAKABLE and by_language != home):
+        guess = home or buyers or by_language
+        evidence = Evidence(None, None, guess, "Guessed from an address or the language") if guess else None
         return Currency(guess, evidence, doubt="The page names no currency")
     evidence = Evidence(None, None, home, "The page names no currency; this is that of the supplier's country")
     is_abroad = buyers is not None and buyers != home
@@ -96,6 +101,6 @@ def _contradiction(chosen: Cue, cues: list[Cue], home: str | None) -> str | None
         others = {home, *(cue.codes[0] for cue in cues if len(cue.codes) == 1)} - {code, None}
         if chosen is not cues[0]:
             others &= set(cues[0].codes)
-        if others and not (chosen.cell.concepts & {"amount_column", "price_column", "total", "gross", "due"}):
+        if others and (chosen.cell.numbers or chosen.cell.concepts.isdisjoint(OF_AMOUNTS)):
             return f"The page mentions {code}, but the currency may be {min(map(str, others))}"
     return None

@@ -23,8 +23,11 @@ NAMES = {
     "MXN": "pesos? mexicano|mexican peso", "ARS": "pesos? argentino", "CLP": "pesos? chileno",
     "COP": "pesos? colombiano", "PHP": "philippine peso", "MYR": "ringgit", "JPY": "japanese yen", "IDR": "rupiah",
     "AED": "uae dirham", "SAR": "saudi riyal", "QAR": "qatari riyal", "NGN": "naira", "KES": "kenyan? shilling",
+    "ESP": "pesetas", "ITL": "lire italiane", "NLG": "guldens?\\b", "FIM": "markka", "FRF": "francs francais",
+    "PYG": "guarani", "BOB": "bolivianos", "OMR": "rials? omani|omani rial", "KWD": "kuwaiti dinar", "THB": "baht\\b",
 }  # fmt: skip
 NAMED = re.compile("|".join(rf"\b({name})" for name in NAMES.values()))
+OF_AMOUNTS = frozenset({"amount_column", "total", "gross", "due"})
 STATED = "Stated as the currency"
 IN_PASSING = "Named on the page"
 
@@ -60,8 +63,11 @@ def stated_cues(sheet: Sheet, table_rows: set[int]) -> Iterator[Cue]:
                 yield Cue(codes, place.cell, STATED)
 
 
-def amount_cues(sheet: Sheet) -> Iterator[Cue]:
-    """Letters beside a whole number, as in "EUR 1200 pallet", count only in a cell of their own."""
+def amount_cues(sheet: Sheet, gross: Figure | None, item_rows: set[int]) -> Iterator[Cue]:
+    """Letters beside a whole number, as in "EUR 1200 pallet", count only in a cell of their own.
+
+    A mark that is on no item and no printing of the total may be that of a sum converted for the tax office.
+    """
     marked = [
         number
         for cell in sheet.cells
@@ -69,12 +75,14 @@ def amount_cues(sheet: Sheet) -> Iterator[Cue]:
         if number.mark and (number.decimals or not number.mark.isalpha() or not cell.letters)
     ]
     for mark, _ in Counter(number.mark for number in marked).most_common():
-        cell = next(number.cell for number in marked if number.mark == mark)
-        yield Cue(meanings()[mark or ""], cell, "Printed with the amounts")
+        own = [number for number in marked if number.mark == mark]
+        is_billed = not gross or any(n.cell.row in item_rows or abs(n.value) == gross.value for n in own)
+        yield Cue(meanings()[mark or ""], own[0].cell, "Printed with the amounts" if is_billed else IN_PASSING)
 
 
 def passing_cues(sheet: Sheet, item_rows: set[int]) -> Iterator[Cue]:
-    for cell in sheet.cells:
+    """Those in the captions of amounts come first. Prices may be in another currency than the bill."""
+    for cell in sorted(sheet.cells, key=lambda cell: cell.concepts.isdisjoint(OF_AMOUNTS)):
         if cell.row not in item_rows and (cell.letters or not cell.numbers):
             marked = [meanings()[mark] for mark in marks_in(cell.text) if _is_familiar(mark)]
             yield from (Cue(codes, cell, IN_PASSING) for codes in (*_named(cell.text), *marked))

@@ -14,7 +14,7 @@ INVOICE_PREFIX = re.compile(r"(?i)[A-Z]{0,4}INV|FA")
 LONE_CODE = re.compile(r"(?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{2,}$")
 # A guess that is held saves a clerk some typing, even when it is more likely wrong than right.
 WORTH_SHOWING = 0.05
-SURE_CONFIDENCE, CERTAIN_CONFIDENCE = 0.9, 0.97
+SURE_CONFIDENCE, CLEAR_CONFIDENCE, CERTAIN_CONFIDENCE = 0.9, 0.95, 0.97
 POOR_PAGE_SHARE = 0.25
 
 
@@ -70,7 +70,7 @@ def _shape(code: str) -> str:
 
 
 def _misreading(sheet: Sheet, number: Candidate) -> str | None:
-    """No arithmetic checks a number, so on a page where much else is unclear it must be read beyond doubt."""
+    """No arithmetic checks a number, so it must be read clearly; and beyond doubt where much else is unclear."""
     cell, text = number.cell, _text(number)
     if cell.is_cut_off and (number.start == 0 or number.end == len(cell.text)):
         return "The number runs off the edge of the image"
@@ -78,7 +78,8 @@ def _misreading(sheet: Sheet, number: Candidate) -> str | None:
         if squeezed(text) not in squeezed(reading.replace("l", "I") if text.isupper() else reading):
             return f'The number may also be read as "{reading}"'
     is_poor = sum(other.line.confidence < SURE_CONFIDENCE for other in sheet.cells) > POOR_PAGE_SHARE * len(sheet.cells)
-    return "The number is hard to read" if is_poor and cell.line.confidence < CERTAIN_CONFIDENCE else None
+    least = CERTAIN_CONFIDENCE if is_poor else CLEAR_CONFIDENCE
+    return "The number is hard to read" if cell.line.confidence < least else None
 
 
 def _text(number: Candidate) -> str:

@@ -19,6 +19,7 @@ from invoice_assets.values.tax_ids import is_same_tax_id
 
 MOST_NAME_LINES = 3
 CONJUNCTION = re.compile(r"(?:&|and|und|et|y|e|en|of) ")
+SENTENCE = re.compile(r" [a-z]+ [a-z]+ ")
 # A name that is this share of another is that name cut short or misread, and no rival to it.
 SAME_SHARE = 0.6
 
@@ -111,7 +112,8 @@ def _merged(options: Sequence[Option], ranking: Ranking) -> list[Option]:
         first = merged.get(alike, Option(option.candidate, 0.0, 0))
         merged[alike] = Option(first.candidate, first.chance + option.chance, first.printings + option.printings)
     possible = (name for name in ranking.likely("supplier", above=-DERIVED) if ranking.odds(name, "buyer") < 0)
-    formal = sorted((name for name in possible if has_legal_form(name.text)), key=lambda name: len(name.text))
+    formal = [n for n in possible if has_legal_form(n.text) and not SENTENCE.search(LEGAL_FORM.sub("", n.text))]
+    formal.sort(key=lambda name: len(name.text))
     for key, option in merged.items():
         if not has_legal_form(_whole_name(ranking, option.candidate)):
             same = (name for name in formal if len(key) > 2 and name_key(name.text).startswith(key))

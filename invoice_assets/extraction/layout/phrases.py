@@ -19,7 +19,8 @@ SHORTEST_STEM = 4
 def find_phrases(text: str, languages: frozenset[str]) -> tuple[Label, ...]:
     """The longest at each place, from left to right."""
     phrases = vocabulary().phrases
-    matches = list(_matches(text))
+    if not (matches := list(_matches(text))):
+        return ()
     telling = (phrases[key] for _, _, key in matches if len(key) >= SHORTEST_TELLING)
     languages = languages.union(*(named for named in telling if languages.isdisjoint(named)))
     found: list[Label] = []
@@ -35,19 +36,24 @@ def concepts_in(text: str, languages: frozenset[str]) -> frozenset[str]:
 
 
 def _matches(text: str) -> Iterator[tuple[int, int, str]]:
-    phrases = vocabulary().phrases
-    tokens = [(found.start(), found.end(), plain(found[0])) for found in TOKEN.finditer(text)]
-    for first, (start, _, _) in enumerate(tokens):
-        key = ""
+    tokens = list(TOKEN.finditer(text))
+    for first, opening in enumerate(tokens):
+        key: str | None = ""
         for index in range(first, len(tokens)):
-            _, end, word = tokens[index]
-            lengths = range(max(len(key) + 1, SHORTEST_STEM), min(len(key + word), _longest()) + 1)
-            key += word
-            for candidate in (key, *(f"{key[:length]}*" for length in lengths)):
-                if candidate in phrases:
-                    yield start, end, candidate
-            if not _opens_a_phrase(key):
+            whole, key = _continued(key, tokens[index][0])
+            for phrase in whole:
+                yield opening.start(), tokens[index].end(), phrase
+            if key is None:
                 break
+
+
+@lru_cache(maxsize=50_000)
+def _continued(start: str, word: str) -> tuple[list[str], str | None]:
+    """The phrases that the word completes; and the start with the word, if a phrase goes on from there."""
+    key = start + plain(word)
+    lengths = range(max(len(start) + 1, SHORTEST_STEM), min(len(key), _longest()) + 1)
+    whole = [each for each in (key, *(f"{key[:length]}*" for length in lengths)) if each in vocabulary().phrases]
+    return whole, key if _opens_a_phrase(key) else None
 
 
 def _opens_a_phrase(key: str) -> bool:

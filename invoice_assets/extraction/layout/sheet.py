@@ -31,17 +31,9 @@ class Cell:
     dates: tuple[PrintedDate, ...]
     numbers: list["Number"] = field(default_factory=list)
 
-    @property
-    def page(self) -> int:
-        return self.view.number
-
-    @property
-    def middle(self) -> float:
-        return (self.box.top + self.box.bottom) / 2
-
-    @property
-    def is_ocr(self) -> bool:
-        return self.line.source == "ocr"
+    def __post_init__(self) -> None:
+        self.page, self.middle = self.view.number, (self.box.top + self.box.bottom) / 2
+        self.is_ocr = self.line.source == "ocr"
 
     @property
     def is_cut_off(self) -> bool:
@@ -128,7 +120,7 @@ class Row:
     index: int
     cells: list[Cell]
 
-    @property
+    @cached_property
     def page(self) -> int:
         return self.cells[0].page
 

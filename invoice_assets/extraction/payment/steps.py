@@ -92,7 +92,9 @@ def _kind(sheet: Sheet, figure: Figure) -> Kind | None:
 
 
 def _guessed_kind(sheet: Sheet, figure: Figure, gross: Figure) -> Kind | None:
-    """For an amount just under the total whose caption is no label. It counts only if it makes the amount due."""
+    """For an amount near the total whose caption is no label. It counts only if it makes the amount due."""
+    if figure.called is None and figure.role == "previous" and abs(figure.row - gross.row) < 2 * BLOCK_ROWS:
+        return "earlier"
     if not 0 < figure.row - gross.row < BLOCK_ROWS or (
         figure.is_beside and figure.called not in (None, "discount", "tax")
     ):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from math import exp
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class Ranking:
 
     def likely(self, *roles: str, above: float = 0.0) -> list[Candidate]:
         """In any of the roles, in reading order."""
-        indexes = np.flatnonzero(self.log_odds[:, [ROLES[role] for role in roles]].max(axis=1) > above).tolist()
+        indexes = np.flatnonzero(reduce(np.maximum, (self.log_odds[:, ROLES[role]] for role in roles)) > above).tolist()
         return sorted((self.candidates[index] for index in indexes), key=lambda c: (self._positions[c.cell], c.start))
 
     def cells(self, *roles: str) -> set[Cell]:
