@@ -1,4 +1,4 @@
-"""Fits the model that reads invoices, on drawn documents and on folders of documents with answer keys.
+"""Fits the model that reads invoices, on drawn and written documents and on folders of documents with answer keys.
 
     python -m tools.fit FOLDER...
 
@@ -23,8 +23,8 @@ from invoice_assets.extraction.ranking.model import MODEL_FILE, Model, save_mode
 from invoice_assets.model.errors import UserError
 from invoice_assets.model.invoice import Buyer
 from tools.fitting.calibration import calibrate, trials
-from tools.fitting.corpus import Keyed, read_folders
-from tools.fitting.recipe import FOLDS, NETWORKS, fit_network, fold_of
+from tools.fitting.corpus import Keyed, read_folders, written_documents
+from tools.fitting.recipe import FOLDS, NETWORKS, fit_network, fold_of, is_set_apart
 
 # One thread each gives the same sums on any number of cores. Freed memory is kept, which saves a tenth of the time.
 WORKER_SETTINGS = {
@@ -51,6 +51,7 @@ def main() -> None:
         documents = read_folders(options.folders, options.cache)
     except UserError as error:
         parser.error(str(error))
+    documents += filter(is_set_apart, written_documents(options.seed))
     print(f"Read {len(documents)} documents in {time.monotonic() - start:.0f} s", flush=True)
     os.environ.update(WORKER_SETTINGS)
     seeds = range(options.seed * NETWORKS, (options.seed + 1) * NETWORKS)

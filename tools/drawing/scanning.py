@@ -26,9 +26,9 @@ class Truth(NamedTuple):
 
 
 class Scanner(Random):
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, may_be_ocr: bool = True) -> None:
         super().__init__(seed)
-        self.is_ocr = self.random() < 0.55
+        self.is_ocr = self.random() < 0.55 and may_be_ocr
         self.noise = self.choice([0.1, 0.1, 0.3, 1, 3]) * self.is_ocr
         self.column_gap = self.uniform(0.8, 1.5) if self.is_ocr else COLUMN_GAP
         self.slope = self.gauss(0, 0.003) * self.is_ocr

@@ -4,9 +4,11 @@ import gzip
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from fixtures.typeset import typed_pages, typeset
 from invoice_assets.evaluation.gold import AnswerKey, Expected, ExpectedLine, load_gold
@@ -16,7 +18,9 @@ from invoice_assets.model.pages import Content, Reading
 from invoice_assets.reading.line_rows import line_rows, reading_from_rows
 from invoice_assets.reading.version import reader_key
 from invoice_assets.reading.workers import ReaderPool, core_count
+from tools.drawing.resetting import reset
 
+WRITTEN = Path(__file__).parents[1] / "drawing" / "written"
 # Where a folder keeps its keys, and where their documents' paths start.
 ARRANGEMENTS = {"answers": ".", "gold": "inbox"}
 
@@ -26,6 +30,10 @@ class Keyed(NamedTuple):
     layout: str
     reading: Reading
     answer: AnswerKey
+
+    @property
+    def is_written(self) -> bool:
+        return self.source == "written"
 
 
 def read_folders(folders: Sequence[Path], cache: Path) -> list[Keyed]:
@@ -69,19 +77,34 @@ def _answers(folder: Path) -> Iterator[tuple[Path, Path, AnswerKey]]:
 
 
 def typed_documents(folder: Path) -> Iterator[Keyed]:
-    """The tests' pages. In their keys, `false` stands for a value that the page does not give."""
+    """The tests' pages, as the tests set them. Their keys leave the type out where it is an invoice."""
     for name, text, key in typed_pages(folder):
-        expected = {field: key[field] or None for field in (*Expected.model_fields, "fees") if field in key}
-        expected |= {
-            field: date.fromisoformat(key[field]) for field in expected if field.endswith("_date") and key[field]
-        }
-        if key.get("lines"):
-            expected["lines"] = tuple(
-                ExpectedLine(description=text or "", amount=amount) for text, amount in key["lines"]
-            )
-        if not key.get("holds") and "document_type" not in key and key.get("gross", 1) > 0:
-            expected["document_type"] = "invoice"
-        answer = AnswerKey(
-            name, 1, expected, should_hold=bool(key.get("holds")), remarks={"quantities": key.get("quantities", ())}
-        )
+        is_invoice = not key.get("holds") and key.get("gross", 1) > 0
+        answer = _typed_answer(name, {"document_type": "invoice"} | key if is_invoice else key)
         yield Keyed("typed", name, Reading((typeset(text),)), answer)
+
+
+def written_documents(seed: int, is_clean: bool = False) -> Iterator[Keyed]:
+    """The pages that a model wrote from its knowledge of real ones. Each seed sets them in other type."""
+    for name, text, key in typed_pages(WRITTEN):
+        pages = reset(text, crc32(f"{seed} {name}".encode()), is_clean)
+        answer = replace(_typed_answer(name, key), is_benchmark=True, document_type=key["document_type"])
+        answer.remarks.update(amount_due=key.get("amount_due"), is_one_document=True)
+        yield Keyed("written", name, Reading((Content(pages),)), answer)
+
+
+def _typed_answer(name: str, key: dict[str, Any]) -> AnswerKey:
+    """`false` stands for a value that the page does not give."""
+    expected = {field: key[field] or None for field in (*Expected.model_fields, "fees") if field in key}
+    expected |= {field: date.fromisoformat(key[field]) for field in expected if field.endswith("_date") and key[field]}
+    if key.get("lines"):
+        expected["lines"] = tuple(ExpectedLine(description=text or "", amount=amount) for text, amount in key["lines"])
+    return AnswerKey(
+        name,
+        1,
+        expected,
+        should_hold=bool(key.get("holds")),
+        is_bookable=key.get("is_sound", True),
+        supplier_aliases=tuple(key.get("supplier_aliases", ())),
+        remarks={"quantities": key.get("quantities", ()), "buyer_name": key.get("buyer_name", "")},
+    )

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from invoice_assets.evaluation.gold import AnswerKey, ExpectedLine
 from invoice_assets.extraction.candidates.spans import Candidate, find_candidates
-from invoice_assets.extraction.layout.sheet import Sheet
+from invoice_assets.extraction.layout.sheet import Cell, Sheet
 from invoice_assets.extraction.ranking.graph import build_graph
 from invoice_assets.extraction.ranking.roles import CHANGES, ROLES, TITLES
 from invoice_assets.model.pages import Page
@@ -24,8 +24,10 @@ TITLE_CONCEPTS = {
     "credit_note": {"credit_title", "credit_number", "credit_word"},
     "other": {"other_title", "other_title_opening", "proforma_title", "receipt_title"},
 }
-AMOUNTS = {"gross": "gross", "tax": "tax", "shipping": "shipping", "discount": "discount", "fees": "fee"}
+AMOUNTS = {name: name for name in ("gross", "tax", "shipping", "discount")} | {"fees": "fee", "amount_due": "due"}
 FARTHEST_DESCRIPTION = 6
+MOST_TAX_PARTS = 16
+LARGE = 1.15
 
 
 class Targets:
@@ -50,10 +52,13 @@ def keyed_example(pages: Sequence[Page], answer: AnswerKey) -> Example:
     targets = Targets(Sheet(pages))
     _mark_header(targets, answer)
     _mark_amounts(targets, answer.expected)
+    if "amount_due" in answer.remarks and answer.expected.get("gross"):
+        dues = {abs(amount) for amount in (answer.expected["gross"], answer.remarks["amount_due"] or 0, 0)}
+        targets.known[targets.where("due", lambda c: abs(c.number.value) not in dues), ROLES["due"]] = NO
     if answer.expected.get("lines"):
         _mark_lines(targets, answer.expected["lines"], answer.remarks.get("quantities", ()))
     if not answer.should_hold and answer.remarks.get("parts", 1) == 1:
-        _mark_later_pages(targets)
+        _mark_later_pages(targets, may_be_copies=not answer.remarks.get("is_one_document"))
     return Example(compact(build_graph(targets.sheet, targets.candidates)), targets.known)
 
 
@@ -74,17 +79,34 @@ def _mark_header(targets: Targets, answer: AnswerKey) -> None:
         keys = [name_key(name) for name in names if name]
         same = _named(targets, role, keys)
         begun = targets.where(role, lambda c, keys=keys: any(_begins(name_key(c.text), key) for key in keys))
-        wrapped = {i: end for i in begun if (end := _rest_of_name(targets, i, keys)) is not None}
-        targets.settle(role, [i for i in same if i not in wrapped.values()] + list(wrapped) or begun)
-        for index in same + list(wrapped) if role == "supplier" else ():
+        wrapped = {i: ends for i in begun if (ends := _rest_of_name(targets, i, keys))}
+        ends = [end for own in wrapped.values() for end in own]
+        targets.settle(role, [i for i in same if i not in ends] + list(wrapped) or begun)
+        for index in same + ends if role == "supplier" else ():
             if below := targets.sheet.under(targets.candidates[index].cell, lines=1.2):
-                targets.known[targets.sheet.cells.index(below), ROLES["name_end"]] = index in wrapped
+                targets.known[targets.sheet.cells.index(below), ROLES["name_end"]] = NO
+        targets.known[ends, ROLES["name_end"]] = YES
     if kind := expected.get("document_type"):
-        first_page = targets.sheet.cells[0].page
-        titled = targets.where("item", lambda c: c.cell.concepts & TITLE_CONCEPTS[kind] and c.cell.page == first_page)
-        for role, named in zip(TITLES, TITLE_CONCEPTS, strict=True):
-            targets.settle(role, titled if named == kind else [], bool(titled))
-        targets.known[np.ix_(targets.where("item", lambda c: c.cell.page != first_page), [0, 1, 2])] = UNKNOWN
+        _mark_title(targets, kind, name_key(" ".join(suppliers)))
+
+
+def _mark_title(targets: Targets, kind: str, supplier: str) -> None:
+    """Where no label names the type, the title is one of the large lines at the top that are not the supplier's."""
+    sheet = targets.sheet
+    first_page, known = sheet.cells[0].page, frozenset().union(*TITLE_CONCEPTS.values())
+
+    def is_heading(cell: Cell) -> bool:
+        is_large = cell.height > LARGE * sheet.text_height and cell.letters > 1 and cell.row < len(sheet.rows) / 2
+        return is_large and cell.concepts.isdisjoint(known) and name_key(cell.text)[:4] not in supplier
+
+    titled = targets.where("item", lambda c: c.cell.concepts & TITLE_CONCEPTS[kind] and c.cell.page == first_page)
+    if not (titled or (kind == "invoice" and sheet.labelled(*known))):
+        titled = targets.where("item", lambda c: is_heading(c.cell) and c.cell.page == first_page)
+    # Keys differ on whether a receipt is an invoice, and a credit note may be headed as one.
+    may_be = "other" if sheet.labelled("receipt_title") else "invoice"
+    for role, named in zip(TITLES, TITLE_CONCEPTS, strict=True):
+        targets.settle(role, titled if named == kind else [], bool(titled) or named not in (kind, may_be))
+    targets.known[np.ix_(targets.where("item", lambda c: c.cell.page != first_page), [0, 1, 2])] = UNKNOWN
 
 
 def _named(targets: Targets, role: str, keys: Sequence[str]) -> list[int]:
@@ -97,17 +119,19 @@ def _named(targets: Targets, role: str, keys: Sequence[str]) -> list[int]:
     return [i for i, c in alike.items() if all(likeness(o) <= likeness(c) for o in alike.values() if o.cell is c.cell)]
 
 
-def _rest_of_name(targets: Targets, index: int, keys: Sequence[str]) -> int | None:
-    """The cell under the candidate, if the two together are more like a name than the candidate alone."""
-    first = targets.candidates[index]
-    below = targets.sheet.under(first.cell, lines=1.2)
-    texts = (first.text, f"{first.text} {below.text}" if below else "")
-    alone, joined = (max(fuzz.ratio(name_key(text), key) for key in keys) for text in texts)
-    return targets.sheet.cells.index(below) if below and joined > max(alone, 85) else None
+def _rest_of_name(targets: Targets, index: int, keys: Sequence[str]) -> list[int]:
+    """The one or two cells under the candidate, if with them it is more like a name than alone."""
+    cell, text = targets.candidates[index].cell, targets.candidates[index].text
+    ways: list[tuple[float, list[int]]] = [(max(85, *(fuzz.ratio(name_key(text), key) for key in keys)), [])]
+    while len(ways) < 3 and (below := targets.sheet.under(cell, lines=1.2)):
+        cell, text = below, f"{text} {below.text}"
+        ends = [*ways[-1][1], targets.sheet.cells.index(below)]
+        ways.append((max(fuzz.ratio(name_key(text), key) for key in keys), ends))
+    return max(ways, key=lambda way: way[0])[1]
 
 
 def _begins(start: str, key: str) -> bool:
-    return len(start) > 0.3 * len(key) and key.startswith(start)
+    return len(start) > 0.2 * len(key) and key.startswith(start)
 
 
 def _mark_amounts(targets: Targets, expected: Mapping[str, Any]) -> None:
@@ -121,27 +145,21 @@ def _mark_amounts(targets: Targets, expected: Mapping[str, Any]) -> None:
         others = [i for i in targets.where(role, lambda c: not c.cell.is_ocr) if i not in same]
         targets.known[others, ROLES[role]] = NO
     if expected.get("tax"):
-        targets.known[_halves(targets, abs(expected["tax"])), ROLES["tax_part"]] = YES
+        targets.known[_tax_parts(targets, abs(expected["tax"])), ROLES["tax_part"]] = YES
     if "tax" in expected and not expected["tax"]:
         targets.known[np.ix_(targets.where("tax", lambda c: c.number.value), [ROLES["tax"], ROLES["tax_part"]])] = NO
 
 
-def _halves(targets: Targets, tax: Decimal) -> list[int]:
-    """The last two neighbouring amounts that make up a tax that is not printed whole."""
-    parts = targets.where("tax", lambda c: c.number.is_money and 0 < abs(c.number.value) < tax)
-    for pair in (
-        ()
-        if targets.amount("tax", tax)
-        else combinations(sorted(parts, key=lambda i: -targets.candidates[i].cell.row), 2)
-    ):
-        one, other = (targets.candidates[index] for index in pair)
-        if (
-            one.number
-            and other.number
-            and abs(one.number.value + other.number.value) == tax
-            and one.cell.row - other.cell.row < 3
-        ):
-            return list(pair)
+def _tax_parts(targets: Targets, tax: Decimal) -> list[int]:
+    """The last few neighbouring amounts that make up a tax that is not printed whole."""
+    smaller = targets.where("tax", lambda c: not c.number.is_percent and 0 < abs(c.number.value) < tax)
+    parts = [(index, number) for index in smaller if (number := targets.candidates[index].number)]
+    parts = sorted((part for part in parts if part[1].is_money or part[1].value > 99), key=lambda p: -p[1].cell.row)
+    for size in () if targets.amount("tax", tax) else (2, 3, 4):
+        for chosen in combinations(parts[:MOST_TAX_PARTS], size):
+            numbers = [number for _, number in chosen]
+            if abs(sum(n.value for n in numbers)) == tax and numbers[0].cell.row - numbers[-1].cell.row <= size:
+                return [index for index, _ in chosen]
     return []
 
 
@@ -198,7 +216,7 @@ def _description(targets: Targets, words: str, nearest: int, worded: Sequence[in
     return chosen
 
 
-def _mark_later_pages(targets: Targets) -> None:
+def _mark_later_pages(targets: Targets, may_be_copies: bool) -> None:
     """One that repeats the total may be a copy or a receipt, and so a document of its own."""
     totals = np.isin(targets.known[:, ROLES["gross"]], (YES, PERHAPS))
     with_total = sorted(
@@ -206,5 +224,5 @@ def _mark_later_pages(targets: Targets) -> None:
     )
     firsts = {cell.page: index for index, cell in reversed(list(enumerate(targets.sheet.cells)))}
     for page, index in firsts.items():
-        if index and page not in with_total[1:]:
+        if index and not (may_be_copies and page in with_total[1:]):
             targets.known[index, ROLES["starts"]] = NO

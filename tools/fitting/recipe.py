@@ -1,7 +1,8 @@
-"""One network: first fitted on drawn documents, then adapted to keyed ones."""
+"""One network: first fitted on drawn and written documents, then adapted to keyed ones."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import ceil
 from pathlib import Path
 from zlib import crc32
@@ -9,16 +10,18 @@ from zlib import crc32
 import numpy as np
 
 from invoice_assets.extraction.ranking.network import Weights
-from tools.fitting.corpus import Keyed, typed_documents
+from tools.fitting.corpus import Keyed, typed_documents, written_documents
 from tools.fitting.descent import descend, initial_weights
 from tools.fitting.examples import Example, drawn_example
 from tools.fitting.keys import keyed_example
 
 NETWORKS, FOLDS = 2, 4
-FIRST_DRAWN, FIRST_STEPS, FIRST_RATE = 9000, 4000, 0.006
-LATER_DRAWN, LATER_STEPS, LATER_RATE = 1500, 250, 0.002
-# Of the documents in the later steps: drawn, keyed and typed.
-SHARES = (0.45, 0.3, 0.25)
+FIRST_DRAWN, FIRST_STEPS, FIRST_RATE = 7000, 4000, 0.006
+LATER_STEPS, LATER_RATE = 250, 0.002
+# How many times each written page is set in type.
+SETTINGS = 3
+# Of the documents in the first steps: drawn and written. In the later ones, keyed and typed as well.
+FIRST_SHARES, LATER_SHARES = (0.7, 0.3), (0.25, 0.2, 0.35, 0.2)
 TYPED = Path(__file__).parents[2] / "tests" / "extraction" / "layouts"
 
 
@@ -26,34 +29,43 @@ def fold_of(document: Keyed) -> int:
     return crc32(f"f{document.layout}".encode()) % FOLDS
 
 
+def is_set_apart(written: Keyed) -> bool:
+    """Some written pages are kept out of the first steps, so that they can test and calibrate as keyed ones do."""
+    return crc32(written.layout.encode()) % 5 == 0
+
+
 def fit_network(documents: Sequence[Keyed], effort: float, cache: Path, is_resumed: bool, seed: int) -> list[Weights]:
     """The weights that have seen all the documents; and then for each fold, those that have not seen it."""
-    saved, first = cache / f"drawn-{seed}-{effort}.npz", seed * 10**6
-    drawn = [drawn_example(first + index) for index in range(ceil(LATER_DRAWN * effort))]
-    if not (is_resumed and saved.exists()):
-        chance = np.random.default_rng(seed)
-        more = [drawn_example(first + index) for index in range(len(drawn), ceil(FIRST_DRAWN * effort))]
+    saved, first, chance = cache / f"drawn-{seed}-{effort}.npz", seed * 10**6, np.random.default_rng(seed)
+    is_resumed &= saved.exists()
+    drawn = [drawn_example(first + index) for index in range(ceil(FIRST_DRAWN * effort / (8 if is_resumed else 1)))]
+    pages = (each for index in range(1 if is_resumed else SETTINGS) for each in written_documents(first + index))
+    written = _examples(islice((each for each in pages if not is_set_apart(each)), len(drawn)))
+    sources = [_shuffled(drawn, chance), _shuffled(written, chance)]
+    if not is_resumed:
         weights, steps = initial_weights(drawn[0], chance), ceil(FIRST_STEPS * effort)
-        np.savez(saved, **descend(weights, _shuffled(drawn + more, chance), steps, FIRST_RATE, chance))
-    return _adapted(dict(np.load(saved)), drawn, documents, ceil(LATER_STEPS * effort), np.random.default_rng(seed))
-
-
-def _adapted(
-    base: Weights, drawn: Sequence[Example], documents: Sequence[Keyed], steps: int, chance: np.random.Generator
-) -> list[Weights]:
-    keyed, typed = (
-        [keyed_example(d.reading.pages, d.answer) for d in each] for each in (documents, typed_documents(TYPED))
-    )
-    endless = _shuffled(drawn, chance)
+        np.savez(saved, **descend(weights, _mixed(sources, FIRST_SHARES, chance), steps, FIRST_RATE, chance))
+    base, keyed, typed = dict(np.load(saved)), _examples(documents), _examples(typed_documents(TYPED))
     # A layout with many documents counts for more than one with few, but not for all of them.
     sizes = Counter(document.layout for document in documents)
     fitted = []
     for fold in (None, *range(FOLDS)):
-        weights = np.array([sizes[document.layout] ** -0.5 * (fold_of(document) != fold) for document in documents])
-        sources = [endless, _weighted(keyed, weights, chance) if weights.any() else endless, _shuffled(typed, chance)]
-        mixed = (next(sources[chance.choice(len(SHARES), p=SHARES)]) for _ in iter(int, 1))
-        fitted.append(descend(base, mixed, steps, LATER_RATE, chance))
+        odds = np.array([sizes[d.layout] ** -0.5 * (fold_of(d) != fold) / (1 + 2 * d.is_written) for d in documents])
+        later = [_weighted(keyed, odds, chance) if odds.any() else sources[0], _shuffled(typed, chance)]
+        mixed = _mixed(sources + later, LATER_SHARES, chance)
+        fitted.append(descend(base, mixed, ceil(LATER_STEPS * effort), LATER_RATE, chance))
     return fitted
+
+
+def _examples(documents: Iterable[Keyed]) -> list[Example]:
+    return [keyed_example(document.reading.pages, document.answer) for document in documents]
+
+
+def _mixed(
+    sources: Sequence[Iterator[Example]], shares: Sequence[float], chance: np.random.Generator
+) -> Iterator[Example]:
+    while True:
+        yield next(sources[chance.choice(len(shares), p=shares)])
 
 
 def _shuffled(examples: Sequence[Example], chance: np.random.Generator) -> Iterator[Example]:
