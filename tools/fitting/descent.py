@@ -22,7 +22,7 @@ SINGLE = np.isin(
 )
 EMPHASIS = np.array([0.2 if role[0] == "@" or role.endswith(("block", "item")) else 0.5 for role in COLUMNS])
 MATRICES = ("in", "state", "show", "see", "learn")
-DECAY = 0.03
+DECAY = 0.06
 
 
 def initial_weights(example: Example, chance: np.random.Generator) -> Weights:
@@ -75,6 +75,7 @@ def _veiled(graph: Graph, chance: np.random.Generator) -> Graph:
     concept_share, word_share = chance.choice([0.03, 0.2, 1], p=[0.7, 0.2, 0.1]), chance.choice([0.03, 0.1, 0.3])
     draws = chance.random(4096)[graph.word_buckets % 4096]
     is_shown = draws > np.where(is_concept, concept_share, word_share)
+    is_shown &= (chance.random(len(graph.features) * len(SLOTS)) > word_share / 2)[graph.word_places]
     features = graph.features * (chance.random(graph.features.shape[1]) > 0.03)
     return graph._replace(features=features, word_weights=graph.word_weights * is_shown)
 

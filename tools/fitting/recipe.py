@@ -14,12 +14,13 @@ from tools.fitting.corpus import Keyed, typed_documents, written_documents
 from tools.fitting.descent import descend, initial_weights
 from tools.fitting.examples import Example, drawn_example
 from tools.fitting.keys import keyed_example
+from tools.fitting.variation import varied
 
 NETWORKS, FOLDS = 2, 4
-FIRST_DRAWN, FIRST_STEPS, FIRST_RATE = 7000, 4000, 0.006
+FIRST_DRAWN, FIRST_STEPS, FIRST_RATE = 6000, 4000, 0.006
 LATER_STEPS, LATER_RATE = 250, 0.002
 # How many times each written page is set in type.
-SETTINGS = 3
+SETTINGS = 6
 # Of the documents in the first steps: drawn and written. In the later ones, keyed and typed as well.
 FIRST_SHARES, LATER_SHARES = (0.7, 0.3), (0.25, 0.2, 0.35, 0.2)
 TYPED = Path(__file__).parents[2] / "tests" / "extraction" / "layouts"
@@ -31,7 +32,7 @@ def fold_of(document: Keyed) -> int:
 
 def is_set_apart(written: Keyed) -> bool:
     """Some written pages are kept out of the first steps, so that they can test and calibrate as keyed ones do."""
-    return crc32(written.layout.encode()) % 5 == 0
+    return fold_of(written) == 0
 
 
 def fit_network(documents: Sequence[Keyed], effort: float, cache: Path, is_resumed: bool, seed: int) -> list[Weights]:
@@ -39,8 +40,10 @@ def fit_network(documents: Sequence[Keyed], effort: float, cache: Path, is_resum
     saved, first, chance = cache / f"drawn-{seed}-{effort}.npz", seed * 10**6, np.random.default_rng(seed)
     is_resumed &= saved.exists()
     drawn = [drawn_example(first + index) for index in range(ceil(FIRST_DRAWN * effort / (8 if is_resumed else 1)))]
-    pages = (each for index in range(1 if is_resumed else SETTINGS) for each in written_documents(first + index))
-    written = _examples(islice((each for each in pages if not is_set_apart(each)), len(drawn)))
+    written = []
+    for index in range(ceil(SETTINGS * effort * (0.2 if is_resumed else 1))):
+        pages = [each for each in islice(written_documents(first + index), len(drawn)) if not is_set_apart(each)]
+        written += _examples(varied(pages, first + index))
     sources = [_shuffled(drawn, chance), _shuffled(written, chance)]
     if not is_resumed:
         weights, steps = initial_weights(drawn[0], chance), ceil(FIRST_STEPS * effort)

@@ -16,6 +16,13 @@ def has_negative_total(ranking: Ranking, figures: Sequence[Figure]) -> bool:
     if total.role != "gross" and total.called not in TOTALS:  # none is printed, and this may be the payment
         nets = [figure for figure in figures if figure.role in ("subtotal", "goods") and figure.value]
         return (nets or [total])[0].value < 0
+    is_settled = any(figure.role == "paid" and figure.value == total.value for figure in figures)
+    if (
+        is_settled
+        and not ranking.likely("credit_title")
+        and all(c.number and c.number.value >= 0 for c in ranking.likely("line_amount"))
+    ):
+        return False  # the card's slip gives the payment again, as its total
     refunds = {cell.row for cell, _ in ranking.sheet.labelled("credit_total")}
     printings = [f for f in figures if abs(f.value) == abs(total.value) and (f is total or f.role == "gross")]
     called = [figure for figure in printings if figure.called in TOTALS or figure.row in refunds]

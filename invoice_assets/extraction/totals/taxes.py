@@ -58,6 +58,11 @@ def tax_options(ranking: Ranking, figures: Sequence[Figure]) -> list[Tax]:
     rates = {
         abs(c.number.value) for c in ranking.likely("tax_rate", above=-DERIVED) if c.number and c.number.is_percent
     }
+    # A hotel posts the same tax for each night.
+    posted = tuple(f for f in figures if f.role in ("tax", "tax_part") and f.is_beside and f.value)
+    options += [Tax(sum_of(posted), -DERIVED, posted, must_add_up=True)] * (
+        len({f.value for f in posted}) < len(posted)
+    )
     options += [Tax(on_lines, none - DERIVED, must_add_up=True)] * bool(on_lines)
     options += [Tax(ZERO, none - DERIVED, rate=rate, must_add_up=True) for rate in sorted(rates)[:MOST_VALUES] if rate]
     return sorted(options, key=lambda tax: -tax.score)
