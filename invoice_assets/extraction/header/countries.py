@@ -141,7 +141,3 @@ def _cues(text: str) -> Iterator[str]:
         if country in known.currencies and country not in VANITY_DOMAINS:
             yield country
     yield from PREFIXED_ID.findall(text)
-
-
-def is_country(name: str) -> bool:
-    return squeezed(name) in countries().by_name

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from invoice_assets.values.text import label_key, plain, squeezed
+from invoice_assets.values.text import label_key, plain
 
 LABELS = Path(__file__).with_name("labels")
 # A word ends where a capital follows a small letter, since OCR loses spaces. Each Chinese or Japanese sign is one.
@@ -41,13 +41,7 @@ class Vocabulary:
     """By key, then by language: the concepts that it names."""
     phrases: dict[str, dict[str, set[str]]] = field(default_factory=dict)
     """The same, for the wording of sentences."""
-    form_words: set[str] = field(default_factory=set)
     languages: frozenset[str] = frozenset()
-
-
-def is_form_wording(text: str) -> bool:
-    """Made only of the words that forms are headed with, as "Payment Information" is."""
-    return all(word in vocabulary().form_words for word in map(squeezed, text.split()) if word)
 
 
 @cache
@@ -56,7 +50,6 @@ def vocabulary() -> Vocabulary:
     for path in sorted(LABELS.glob("*.toml")):
         sections = tomllib.loads(path.read_text(encoding="utf-8"))
         loaded.languages |= {path.stem}
-        loaded.form_words.update(map(squeezed, sections.pop("form_words", "").split()))
         for concept, spellings in sections.pop("phrases").items():
             for key in _expand("".join(plain(spellings).split())):
                 loaded.phrases.setdefault(key, {}).setdefault(path.stem, set()).add(concept)
