@@ -1,6 +1,6 @@
 """The words that a supplier prints on every invoice, by which its layout is known again."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer
 from rapidfuzz import fuzz, process
 
 from invoice_assets.extraction.layout.sheet import Cell, Sheet
@@ -32,6 +32,11 @@ class Landmarks(BaseModel, frozen=True):
         return _is_among(key, self.words) or any(
             each.startswith(key) or (len(key) > LONG and key in each) for each in self.words
         )
+
+    @field_serializer("words", "titles", "marks")
+    def _in_order(self, keys: frozenset[str]) -> list[str]:
+        """So that the same lesson is stored alike by every process."""
+        return sorted(keys)
 
     def are_within(self, other: "Landmarks") -> bool:
         return sum(_is_among(key, other.words) for key in self.words) >= SHARE_THAT_STAYS * max(len(self.words), 1)

@@ -144,16 +144,16 @@ def _wrong_tax(rate: Decimal, base: Decimal, amount: Decimal) -> TotalsCheck:
 def _overcharge(invoice: Invoice) -> TotalsCheck | None:
     """A line for less than quantity times price has a discount, but nothing explains one for more."""
     for number, line in enumerate(invoice.lines if invoice.has_all_lines else (), 1):
-        if _is_overcharged(line):
+        if _is_overcharged(line, Decimal(1).scaleb(-min(minor_digits(invoice.currency), 2))):
             sentence = f"Line {number} is {line.quantity} at {line.unit_price}, but its amount is {line.amount}"
             return _fault("lines", sentence, number)
     return None
 
 
-def _is_overcharged(line: InvoiceLine) -> bool:
+def _is_overcharged(line: InvoiceLine, coin: Decimal) -> bool:
     if not (line.quantity and line.unit_price and line.amount):
         return False
     quantity, price = abs(line.quantity), abs(line.unit_price)
-    # Both may be printed rounded: the price to a cent, and a fractional quantity, such as hours, to a hundredth.
-    most = (quantity + (CENT / 2 if quantity % 1 else ZERO)) * (price + CENT / 2)
+    # Both may be printed rounded: the price to a coin, and a fractional quantity, such as hours, to a hundredth.
+    most = (quantity + (CENT / 2 if quantity % 1 else ZERO)) * (price + coin / 2)
     return abs(line.net_amount or line.amount) >= most + TOLERANCE

@@ -1,9 +1,11 @@
 """Scans: slips in labels, lost spaces, and digits that the pixels leave open."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
+from invoice_assets.model.invoice import Invoice, InvoiceLine
 from invoice_assets.model.totals import check_totals
 from tests.typeset import invoice_in
 
@@ -84,3 +86,20 @@ def test_a_dollar_sign_read_as_a_five():
 def test_a_number_that_is_printed_twice_and_read_in_two_ways_is_in_doubt():
     invoice = invoice_in(PAGE + "\nPayment slip\nInvoice Number:   551102\n", source="ocr")
     assert [doubt.field for doubt in invoice.doubts] == ["invoice_id"]
+
+
+def test_dashes_after_the_captions_do_not_make_a_trusted_credit():
+    text = PAGE.replace("        1,600.00", " : - 1,600.00").replace("           320.00", " : - 320.00")
+    assert not is_sound(invoice_in(text.replace("    £1,920.00", " : - 1,920.00")))
+
+
+def test_a_wrong_subtotal_is_not_passed_over_for_a_weight_or_the_sum_of_the_lines():
+    text = PAGE.replace("1,600.00", "1,660.00\n" + " " * 38 + "Weight in kg    1,600.00")
+    assert not is_sound(invoice_in(text))
+
+
+def test_a_price_that_is_rounded_to_a_whole_peso_is_no_overcharge():
+    line = InvoiceLine("A", "Cable", Decimal(7), Decimal(1428), Decimal(9999))
+    invoice = Invoice(currency="CLP", gross=Decimal(9999), lines=(line,), has_all_lines=True)
+    assert check_totals(invoice).mismatch is None
+    assert check_totals(replace(invoice, currency="USD")).mismatch

@@ -67,7 +67,7 @@ def read_amounts(ranking: Ranking) -> Amounts:
     invoice = with_totals(sheet, invoice, best, due, settlement, figures, lines)
     invoice = with_tax_detail(invoice, sheet, lines, amounts.table_rows)
     doubt = doubt_about_total(sheet, best, figures, invoice.lines)
-    doubt = doubt or doubt_about_sign(sheet, best, is_negative, printed)
+    doubt = doubt or doubt_about_sign(sheet, best, is_negative, printed, items.total)
     choices = _choices(ranking, equations, invoice)
     amounts = replace(
         amounts, gross=best.gross, is_negative=is_negative, payment_rows=payment_rows(figures, best.gross)

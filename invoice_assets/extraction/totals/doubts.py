@@ -1,6 +1,7 @@
 """What makes a total doubtful, however likely the ranking finds it."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.extraction.layout.vocabulary import find_labels, vocabulary
@@ -8,6 +9,7 @@ from invoice_assets.extraction.payment.steps import is_offer
 from invoice_assets.extraction.totals.equations import Equation
 from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, Figure
 from invoice_assets.model.invoice import InvoiceLine
+from invoice_assets.model.totals import TOLERANCE
 
 ONLY_BALANCE = "Only the balance is printed, not the invoice's own total"
 SEQUEL_ROWS = 2
@@ -32,10 +34,31 @@ def doubt_about_total(
         return f'The pages give both "{rival.text}" and "{gross.text}"'
     if sequel := _left_out(sheet, equation, figures):
         return f'"{gross.text}" is followed by "{sequel.text}", which may change it'
+    if stated := _net_passed_over(equation, figures):
+        return f'"{stated.text}" does not fit the lines and the total'
     is_balance = gross.called == "due" and gross.value == abs(gross.number.value)
     if is_balance and not any(f.called in ("gross", "total") and f.value == gross.value for f in figures):
         return _doubt_about_balance(equation, figures) or _doubt_about_last_line(equation, lines)
     return None
+
+
+def _net_passed_over(equation: Equation, figures: Sequence[Figure]) -> Figure | None:
+    """The only subtotal that is printed, where the net was worked out instead. Those of sections come in numbers."""
+    net = equation.net
+    above = (f for f in figures if f.is_beside and f.value and f.number.is_money and f.row < equation.gross.row)
+    stated = {figure.value: figure for figure in above if figure.called in ("subtotal", "net")}
+    if net is None or net.figure or len(stated) != 1:
+        return None
+    ((value, figure),) = stated.items()
+    changes = [adjustment.amount for adjustment in (*equation.adjustments, *equation.inside)]
+    sums = (
+        net.value,
+        equation.gross.value,
+        net.value - equation.tax.amount,
+        equation.gross.value - equation.tax.amount,
+    )
+    fitting = (each + sign * change for each in sums for change in (0, sum(changes), *changes) for sign in (1, -1))
+    return None if any(abs(value - each) < TOLERANCE for each in fitting) else figure
 
 
 def _left_out(sheet: Sheet, equation: Equation, figures: Sequence[Figure]) -> Figure | None:
@@ -94,11 +117,13 @@ def _doubt_about_balance(equation: Equation, figures: Sequence[Figure]) -> str |
     return None
 
 
-def doubt_about_sign(sheet: Sheet, equation: Equation, is_negative: bool, printed: Sequence[Figure]) -> str | None:
+def doubt_about_sign(
+    sheet: Sheet, equation: Equation, is_negative: bool, printed: Sequence[Figure], line_sum: Decimal
+) -> str | None:
     """Unless a title settles it, one lost or stray dash must not turn a credit into a bill, or a bill into a credit."""
     if sheet.labelled("credit_title") or "CR" in sheet.rows[equation.gross.row].text.upper().split():
         return None
     parts = [figure.value for figure in printed if figure.role in ("subtotal", "goods") and figure.value]
-    if parts and all((part < 0) != is_negative for part in parts):
+    if (parts and all((part < 0) != is_negative for part in parts)) or (is_negative and line_sum > 0):
         return f'"{equation.gross.text}" and the amounts that make it up differ in sign'
     return None

@@ -112,6 +112,7 @@ class Arithmetic:
         bases = sum({figure.value for figure in self.figures if figure.role == "tax_base"}, ZERO)
         nets += [Term(self.line_sum, max(none, -ADDS_UP / 2) - 0.1)] if self.line_sum else []
         nets += [Term(bases, max(none, -ADDS_UP / 2) - DERIVED, must_add_up=True)]
+        nets = [net for net in nets if not net.figure or net.figure.called != "not_money" or net.figure.number.mark]
         return [net for net in nets if net.value and net.score > -HOPELESS], none
 
     def _adjustments(self) -> Iterator[Adjustment]:
@@ -140,6 +141,8 @@ class Arithmetic:
         near = [a for a in near if a.odds > 0 or 0 <= gross.row - a.figure.row < 2 * BLOCK_ROWS][:MOST_ADJUSTMENTS]
         by_tenths: dict[int, list[tuple[Adjustment, ...]]] = {}
         for chosen in (chosen for size in range(5) for chosen in combinations(near, size)):
+            if chosen and not _added(chosen) and not all(adjustment.figure.called for adjustment in chosen):
+                continue  # any figure that is printed twice would cancel itself
             by_tenths.setdefault(int(10 * _added(chosen)), []).append(chosen)
         for net, stated in product(self.nets, self.taxes):
             if net.figure is printed or printed in stated.figures or net.figure in stated.figures:
