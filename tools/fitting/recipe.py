@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from math import ceil
 from pathlib import Path
 from zlib import crc32
@@ -21,6 +21,8 @@ FIRST_DRAWN, FIRST_STEPS, FIRST_RATE = 6000, 4000, 0.006
 LATER_STEPS, LATER_RATE = 250, 0.002
 # How many times each written page is set in type.
 SETTINGS = 6
+# The later steps need only this part of the drawn and written documents.
+LATER_PART = 1 / 6
 # Of the documents in the first steps: drawn and written. In the later ones, keyed and typed as well.
 FIRST_SHARES, LATER_SHARES = (0.7, 0.3), (0.25, 0.2, 0.35, 0.2)
 TYPED = Path(__file__).parents[2] / "tests" / "extraction" / "layouts"
@@ -37,19 +39,21 @@ def is_set_apart(written: Keyed) -> bool:
 
 def fit_network(documents: Sequence[Keyed], effort: float, cache: Path, is_resumed: bool, seed: int) -> list[Weights]:
     """The weights that have seen all the documents; and then for each fold, those that have not seen it."""
-    saved, first, chance = cache / f"drawn-{seed}-{effort}.npz", seed * 10**6, np.random.default_rng(seed)
-    is_resumed &= saved.exists()
-    drawn = [drawn_example(first + index) for index in range(ceil(FIRST_DRAWN * effort / (8 if is_resumed else 1)))]
-    written = []
-    for index in range(ceil(SETTINGS * effort * (0.2 if is_resumed else 1))):
-        pages = [each for each in islice(written_documents(first + index), len(drawn)) if not is_set_apart(each)]
-        written += _examples(varied(pages, first + index))
-    sources = [_shuffled(drawn, chance), _shuffled(written, chance)]
-    if not is_resumed:
+    saved, first = cache / f"drawn-{seed}-{effort}.npz", seed * 10**6
+    drawn_count, settings = ceil(FIRST_DRAWN * effort), ceil(SETTINGS * effort)
+    drawn = [drawn_example(first + index) for index in range(ceil(drawn_count * LATER_PART))]
+    written = [_written(first + index, drawn_count) for index in range(ceil(settings * LATER_PART))]
+    if not (is_resumed and saved.exists()):
+        chance = np.random.default_rng(seed)
+        more_drawn = [drawn_example(first + index) for index in range(len(drawn), drawn_count)]
+        more_written = [_written(first + index, drawn_count) for index in range(len(written), settings)]
+        sources = [_shuffled(drawn + more_drawn, chance), _shuffled([*chain(*written, *more_written)], chance)]
         weights, steps = initial_weights(drawn[0], chance), ceil(FIRST_STEPS * effort)
         np.savez(saved, **descend(weights, _mixed(sources, FIRST_SHARES, chance), steps, FIRST_RATE, chance))
+    chance = np.random.default_rng(seed)
+    sources = [_shuffled(drawn, chance), _shuffled([*chain(*written)], chance)]
     base, keyed, typed = dict(np.load(saved)), _examples(documents), _examples(typed_documents(TYPED))
-    # A layout with many documents counts for more than one with few, but not for all of them.
+    # A layout with many documents counts for more than one with few, but not for all of them. A real one counts most.
     sizes = Counter(document.layout for document in documents)
     fitted = []
     for fold in (None, *range(FOLDS)):
@@ -58,6 +62,10 @@ def fit_network(documents: Sequence[Keyed], effort: float, cache: Path, is_resum
         mixed = _mixed(sources + later, LATER_SHARES, chance)
         fitted.append(descend(base, mixed, ceil(LATER_STEPS * effort), LATER_RATE, chance))
     return fitted
+
+
+def _written(seed: int, most: int) -> list[Example]:
+    return _examples(varied([each for each in islice(written_documents(seed), most) if not is_set_apart(each)], seed))
 
 
 def _examples(documents: Iterable[Keyed]) -> list[Example]:
