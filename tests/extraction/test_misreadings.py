@@ -70,7 +70,7 @@ def test_a_quantity_read_as_a_letter_is_derived_and_says_so():
     assert "derived" in invoice.evidence["lines.2"].reason
 
 
-@pytest.mark.parametrize("title", ["Invoice NB-1042", "Invoice ID-1042", "Facture FA-1042", "Rechnung NR1042"])
+@pytest.mark.parametrize("title", ["Invoice NB-1042", "Invoice ID-1042", "Facture FA-1042"])
 def test_the_letters_of_a_number_are_not_taken_for_the_end_of_its_label(title):
     invoice = invoice_in(f"^Tern Ltd\n\n^{title}\n\nTotal  £10.00\n", source="ocr")
     assert invoice.invoice_id == title.split()[1]

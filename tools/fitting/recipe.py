@@ -18,13 +18,13 @@ from tools.fitting.variation import varied
 
 NETWORKS, FOLDS = 2, 4
 FIRST_DRAWN, FIRST_STEPS, FIRST_RATE = 6000, 4000, 0.006
-LATER_STEPS, LATER_RATE = 250, 0.002
+LATER_STEPS, LATER_RATE = 300, 0.002
 # How many times each written page is set in type.
 SETTINGS = 6
 # The later steps need only this part of the drawn and written documents.
 LATER_PART = 1 / 6
 # Of the documents in the first steps: drawn and written. In the later ones, keyed and typed as well.
-FIRST_SHARES, LATER_SHARES = (0.7, 0.3), (0.25, 0.2, 0.35, 0.2)
+FIRST_SHARES, LATER_SHARES = (0.7, 0.3), (0.2, 0.15, 0.35, 0.3)
 TYPED = Path(__file__).parents[2] / "tests" / "extraction" / "layouts"
 
 

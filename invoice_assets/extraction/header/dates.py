@@ -56,7 +56,7 @@ def _ends_of_terms(ranking: Ranking) -> list[Candidate]:
     """Of two that both seem to be the invoice's date, the one that is just after the other and a usual term later."""
     return [
         later
-        for first, later in pairwise(ranking.likely("invoice_date"))
+        for first, later in pairwise(ranking.likely("invoice_date", above=-ADDS_UP / 2))
         if later.cell.row - first.cell.row < 2
         and USUAL_TERMS & set(days_between(_printed(ranking.sheet, first), _printed(ranking.sheet, later)).values())
     ]

@@ -8,6 +8,7 @@ from math import exp
 from invoice_assets.extraction.layout.places import places_for
 from invoice_assets.extraction.layout.sheet import Cell, Sheet
 from invoice_assets.extraction.ranking.choice import LEAST_CHANCE, Choice
+from invoice_assets.extraction.ranking.odds import ADDS_UP
 from invoice_assets.extraction.ranking.ranking import NEGLIGIBLE, Ranking
 from invoice_assets.extraction.totals.amounts import Amounts
 from invoice_assets.model.invoice import DocumentType, Evidence, RunnerUp
@@ -63,11 +64,14 @@ def choose_type(ranking: Ranking, amounts: Amounts) -> Choice[DocumentType]:
         return _stated("other", disclaimers[0][0].evidence("The page says that it is no invoice"))
     if stated := _stated_credit(sheet):
         return _stated("credit_note", stated.evidence("Given as the type of the document"))
+    for role in () if ranking.likely(*TYPES) else TYPES:
+        headings = {cell for cell, _ in sheet.labelled(role) if cell.label_share > 0.9 and _is_large(sheet, cell)}
+        ranking = ranking.favouring([c for c in ranking.candidates if c.is_cell and c.cell in headings], role, ADDS_UP)
     pages = (rank_types(ranking, page.view.number) for page in sheet.pages[:3])
     choice = _as_labelled(sheet, min(pages, key=lambda choice: choice.candidate is None))
     title, gross = choice.candidate.cell.concepts if choice.candidate else frozenset(), amounts.gross
     receipts = (cell for cell, _ in sheet.labelled("receipt_title") if cell.label_share == 1 and len(cell.labels) == 1)
-    is_receipt = "receipt_title" in title or any(cell.height > LARGE * sheet.text_height for cell in receipts)
+    is_receipt = "receipt_title" in title or any(_is_large(sheet, cell) for cell in receipts)
     if is_receipt and title.isdisjoint(("invoice_title", "other_title")) and sheet.labelled("invoice_number"):
         return replace(choice, value="invoice", doubt="It is headed as a receipt, but has an invoice number")
     if choice.value == "other":
@@ -93,9 +97,13 @@ def choose_type(ranking: Ranking, amounts: Amounts) -> Choice[DocumentType]:
     return choice
 
 
+def _is_large(sheet: Sheet, cell: Cell) -> bool:
+    return cell.height > LARGE * sheet.text_height
+
+
 def _is_heading(sheet: Sheet, title: Cell) -> bool:
     """Rather than the caption of a number, or a sentence."""
-    return title.height > LARGE * sheet.text_height or ("invoice_title" in title.concepts and title.label_share > 0.5)
+    return _is_large(sheet, title) or ("invoice_title" in title.concepts and title.label_share > 0.5)
 
 
 def _as_labelled(sheet: Sheet, choice: Choice[DocumentType]) -> Choice[DocumentType]:

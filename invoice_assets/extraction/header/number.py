@@ -31,7 +31,10 @@ def choose_number(ranking: Ranking) -> Choice[str]:
         whole = best.cell.text[best.start :] + below.text if LONE_CODE.match(below.text) else best.text
         return replace(choice, value=whole, doubt=f"{best.text} may be only the start of the number")
     again = re.compile(rf"(?<![\w.,/-]){re.escape(best.text)}(?![\w/-]|[.,]\d)")
-    is_repeated = len(best.text) > 3 and any(again.search(cell.text) for cell in sheet.cells if cell is not best.cell)
+    printings = [cell for cell in sheet.cells if cell is best.cell or again.search(cell.text)]
+    # Two unclear printings may well be misread alike.
+    is_clear = any(cell.line.confidence >= SURE_CONFIDENCE for cell in printings)
+    is_repeated = len(best.text) > 3 and len(printings) > 1 and is_clear
     doubt = (
         _next_in_list(sheet, best) or _namesake(ranking, best) or (None if is_repeated else _misreading(sheet, best))
     )

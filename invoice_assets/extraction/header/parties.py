@@ -38,7 +38,10 @@ def choose_parties(ranking: Ranking, table_rows: set[int], company: Buyer) -> Pa
     names = [name for name in ranking.likely("supplier", above=NEGLIGIBLE) if not _is_something_else(ranking, name)]
     own = [name for name in names if _is_company(name.text, company)]
     supplier = choose_supplier(ranking, [name for name in names if not any(name.cell is o.cell for o in own)])
-    buyer_cells = ranking.cells("buyer_block") | {cell for cell, _ in sheet.labelled("buyer_tax_id")}
+    buyer_cells = {
+        c for c in ranking.cells("buyer_block") if ranking.odds(c, "buyer_block") > ranking.odds(c, "supplier_block")
+    }
+    buyer_cells |= {cell for cell, _ in sheet.labelled("buyer_tax_id")}
     buyer_cells = (buyer_cells | {name.cell for name in own}) - {supplier.candidate and supplier.candidate.cell}
     letterhead = ranking.cells("supplier_block") - buyer_cells
     others = (cell for cell in sheet.cells if cell.row not in table_rows and cell not in buyer_cells)
@@ -100,7 +103,8 @@ def _whole_name(ranking: Ranking, name: Candidate) -> str:
             break
         lines.append(form[0] if form else below.text)
         cell = below
-    return " ".join(lines)
+    # A logo may stand just over the name that it opens.
+    return " ".join(lines[1:] if lines[1:] and name_key(lines[1]).startswith(name_key(lines[0])) else lines)
 
 
 def _merged(options: Sequence[Option], ranking: Ranking) -> list[Option]:

@@ -51,6 +51,7 @@ def _read(ranking: Ranking, amount: Number, parts: Sequence[Candidate]) -> ReadL
         code, description = bracketed[1], description[bracketed.end() :]
     pricing = price_item(ranking, amount, [c for c in parts if c.number and c.number is not amount])
     rates = [candidate.number for candidate in having("line_rate") if candidate.number]
+    rates = rates or [c.number for c in parts if c.number and c.number.is_percent and ranking.odds(c, "line_rate") > -1]
     rate = sum((number.value for number in rates), ZERO) if rates else None  # several, as for CGST and SGST
     line = InvoiceLine(
         code,

@@ -60,7 +60,7 @@ def choose_items(ranking: Ranking) -> Items:
     products = [Change(DERIVED, row, amount) for row, amount in _products(ranking, taken)]
     changes = sorted((c for c in changes + products if c.cost < ADDS_UP), key=lambda c: c.cost)[:MOST_CHANGES]
     trials = [chosen for size in range(MOST_AT_ONCE + 1) for chosen in combinations(changes, size)]
-    trials += [tuple(products)] * (len(products) > MOST_AT_ONCE)
+    trials += [tuple(many) for many in (products, _rest_of_column(ranking, taken)) if len(many) > MOST_AT_ONCE]
     costs = ((min(sum(c.cost for c in t), ADDS_UP - 1 if len(t) > MOST_AT_ONCE else ADDS_UP), t) for t in trials)
     sums, total = _printed_sums(ranking), Items(tuple(taken.values())).total
     slack = TOLERANCE / 2 + CENT / 2 * min(len(taken), 20)
@@ -101,6 +101,18 @@ def _products(ranking: Ranking, taken: dict[int, Number]) -> Iterator[tuple[int,
                 yield price.cell.row, replace(printed or price, value=value)
 
 
+def _rest_of_column(ranking: Ranking, taken: dict[int, Number]) -> list[Change]:
+    """The amounts under the first, down to the sums. A table of deliveries looks like so many charges for shipping."""
+    if (first := next(iter(taken.values()), None)) is None:
+        return []
+    sums = (each.cell.row for each in ranking.likely("goods", "subtotal", "gross") if each.cell.row > max(taken))
+    rows = (row for row in ranking.sheet.rows[first.cell.row : next(sums, 0)] if row.index not in taken)
+    under = (
+        n for row in rows for n in row.numbers[-1:] if n.is_money and n.left < first.right and first.left < n.right
+    )
+    return [Change(DERIVED, number.cell.row, number) for number in under]
+
+
 def _numbers(candidates: Sequence[Candidate]) -> list[Number]:
     return [candidate.number for candidate in candidates if candidate.number]
 
@@ -116,6 +128,7 @@ def _printed_sums(ranking: Ranking) -> list[tuple[Number, Decimal]]:
 
     taxes = {ZERO, *sizes("tax"), sum(sizes("tax_part"), ZERO), sum(sizes("line_tax"), ZERO)}
     charges = {ZERO, sum(sizes("shipping", "fee"), ZERO) - sum(sizes("discount"), ZERO)}
+    charges |= {abs(number.value) for number in _numbers(ranking.likely("shipping", "fee", above=-DERIVED / 2))}
     totals = _numbers(ranking.likely("gross", "due"))[-MOST_SUMS:]
     sums += [(total, abs(total.value) - tax - charge) for total in totals for tax in taxes for charge in charges]
     return [(number, size) for number, size in sums if size]

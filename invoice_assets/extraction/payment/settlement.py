@@ -6,9 +6,9 @@ from decimal import Decimal
 from itertools import combinations
 
 from invoice_assets.extraction.layout.sheet import Sheet
-from invoice_assets.extraction.payment.steps import Kind, Step, implied_steps, is_offer, printed_steps
+from invoice_assets.extraction.payment.steps import Kind, Step, implied_steps, printed_steps
 from invoice_assets.extraction.totals.equations import Equation
-from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, TOTALS, Figure
+from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, TOTALS, Figure, is_offer
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.totals import CENT, TOLERANCE, ZERO
 

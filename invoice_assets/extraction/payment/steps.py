@@ -9,7 +9,7 @@ from invoice_assets.extraction.layout.phrases import concepts_in
 from invoice_assets.extraction.layout.sheet import Sheet, count_letters
 from invoice_assets.extraction.layout.vocabulary import find_labels
 from invoice_assets.extraction.totals.equations import Equation
-from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, Figure
+from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, Figure, is_offer
 from invoice_assets.model.invoice import Evidence
 from invoice_assets.model.totals import CENT, ZERO
 
@@ -35,12 +35,6 @@ def payment_rows(figures: Sequence[Figure], gross: Figure) -> dict[int, bool]:
     has_earlier_bill = any(figure.called == "previous" and figure.value for figure in figures)
     payments = (figure for figure in figures if figure.called == "paid" and figure.value and not figure.is_prose)
     return {payment.row: abs(payment.value) >= gross.value and not has_earlier_bill for payment in payments}
-
-
-def is_offer(sheet: Sheet, figure: Figure) -> bool:
-    """It is a discount for paying early, or what would then be paid."""
-    words = f"{figure.caption} {figure.number.cell.text}"
-    return "cash_discount" in concepts_in(words, sheet.label_languages)
 
 
 def printed_steps(sheet: Sheet, totals: Equation, figures: Sequence[Figure]) -> Iterator[Step]:

@@ -5,9 +5,8 @@ from decimal import Decimal
 
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.extraction.layout.vocabulary import find_labels, vocabulary
-from invoice_assets.extraction.payment.steps import is_offer
 from invoice_assets.extraction.totals.equations import Equation
-from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, Figure
+from invoice_assets.extraction.totals.figures import BLOCK_ROWS, SUMS, Figure, is_offer
 from invoice_assets.model.invoice import InvoiceLine
 from invoice_assets.model.totals import TOLERANCE
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from invoice_assets.extraction.candidates.readings import other_values
 from invoice_assets.extraction.ranking.odds import ADDS_UP, DERIVED, POSSIBLE
 from invoice_assets.extraction.ranking.ranking import Ranking
-from invoice_assets.extraction.totals.figures import BLOCK_ROWS, Figure, sum_of
+from invoice_assets.extraction.totals.figures import BLOCK_ROWS, Figure, is_offer, sum_of
 from invoice_assets.extraction.totals.taxes import Tax, is_included, tax_options, values_of
 from invoice_assets.model.totals import CENT, TOLERANCE, ZERO
 
@@ -117,7 +117,10 @@ class Arithmetic:
 
     def _adjustments(self) -> Iterator[Adjustment]:
         """A discount is taken off however it is signed. Rounding and an unknown deduction may lack their signs."""
+        last_tax = max((figure.row for figure in self.figures if figure.role in ("tax", "tax_part")), default=None)
         for figure in self.figures:
+            if last_tax is not None and figure.row > last_tax and is_offer(self.ranking.sheet, figure):
+                continue
             odds, kind = max((self.ranking.odds(figure.candidate, role), role) for role in ADJUSTING)
             if figure.called in ADJUSTING and figure.role in (None, *ADJUSTING) and not figure.is_prose:
                 odds, kind = max(odds, -DERIVED / 2), figure.called

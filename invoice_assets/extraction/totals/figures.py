@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from invoice_assets.extraction.candidates.spans import Candidate
+from invoice_assets.extraction.layout.phrases import concepts_in
 from invoice_assets.extraction.layout.sheet import Cell, Number, Sheet, count_letters
 from invoice_assets.extraction.layout.vocabulary import Label
 from invoice_assets.extraction.ranking.odds import POSSIBLE
@@ -59,6 +60,12 @@ class Figure:
 
 def sum_of(figures: Sequence[Figure]) -> Decimal:
     return sum((figure.value for figure in figures), ZERO)
+
+
+def is_offer(sheet: Sheet, figure: Figure) -> bool:
+    """It is a discount for paying early, or what would then be paid."""
+    words = f"{figure.caption} {figure.number.cell.text}"
+    return "cash_discount" in concepts_in(words, sheet.label_languages)
 
 
 def find_figures(ranking: Ranking, item_rows: set[int]) -> list[Figure]:
