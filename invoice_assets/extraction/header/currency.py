@@ -80,7 +80,8 @@ def _unsettled(sign: Cue, guess: str | None) -> Currency:
 
 
 def _unmarked(home: str | None, buyers: str | None, by_language: str | None) -> Currency:
-    if home not in countries().currencies.values() or (by_language in UNMISTAKABLE and by_language != home):
+    is_current = home in countries().currencies.values()
+    if home is None or not is_current or (by_language in UNMISTAKABLE and by_language != home):
         guess = home or buyers or by_language
         evidence = Evidence(None, None, guess, "Guessed from an address or the language") if guess else None
         return Currency(guess, evidence, doubt="The page names no currency")
