@@ -37,7 +37,7 @@ def test_every_document_gets_its_expected_status(company):
 
 
 def test_it_prints_the_reports_path_and_no_failed_check(company, demo):
-    assert str(company.output / "generations" / "000001" / "report.html") in demo.stdout
+    assert str(company.output / "latest" / "report.html") in demo.stdout
     assert demo.stderr == ""
 
 
