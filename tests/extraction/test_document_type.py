@@ -1,6 +1,6 @@
 import pytest
 
-from tests.typeset import invoice_in
+from tests.typeset import PLAIN_INVOICE, invoice_in
 
 
 def document(title, total="Total  £10.00", remark=""):
@@ -48,3 +48,7 @@ def test_what_is_one(title):
 )
 def test_a_type_that_the_page_leaves_open_is_in_doubt(invoice):
     assert "document_type" in [doubt.field for doubt in document(**invoice).doubts]
+
+
+def test_a_quotation_on_an_invoice_form_is_no_invoice():
+    assert invoice_in(PLAIN_INVOICE.replace("^Invoice", "^QUOTATION")).document_type == "other"

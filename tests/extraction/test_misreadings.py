@@ -5,9 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from invoice_assets.model.invoice import Invoice, InvoiceLine
+from invoice_assets.extraction.invoices import extract_invoices, rank_contents
+from invoice_assets.model.invoice import Buyer, Invoice, InvoiceLine
+from invoice_assets.model.pages import Reading
 from invoice_assets.model.totals import check_totals
-from tests.typeset import invoice_in
+from tests.typeset import invoice_in, typeset
 
 PAGE = """^Tern Ltd                              ^INVOICE
 Leeds LS10 1AB                        Invoice Number:   55102
@@ -103,3 +105,12 @@ def test_a_price_that_is_rounded_to_a_whole_peso_is_no_overcharge():
     invoice = Invoice(currency="CLP", gross=Decimal(9999), lines=(line,), has_all_lines=True)
     assert check_totals(invoice).mismatch is None
     assert check_totals(replace(invoice, currency="USD")).mismatch
+
+
+def test_a_delivery_notes_number_is_not_trusted_over_the_one_that_is_called_the_invoices():
+    reading = Reading((typeset(PAGE.replace("Invoice Date: ", "Delivery note:").replace("14 May 2026", "HK4872")),))
+    (ranking,) = rank_contents(reading)
+    misled = ranking.favouring([each for each in ranking.candidates if each.text == "HK4872"], "invoice_id", 30)
+    (invoice,) = extract_invoices(reading, Buyer(), [misled])
+    assert invoice.invoice_id == "HK4872"
+    assert any("may be 55102" in doubt.reason for doubt in invoice.doubts)

@@ -149,3 +149,18 @@ def test_the_first_word_of_a_name_is_kept():
     data = draw_pdf(_bill(36605), sorted(LAYOUTS)[205 % len(LAYOUTS)])
     (invoice,) = extract_invoices(read_document(data, ReadOptions()), Buyer())
     assert invoice.supplier_name == "Kestrel Bearings Ltd"
+
+
+def test_a_slogan_in_place_of_the_letterhead_is_not_trusted_over_the_company_at_the_foot():
+    text = PLAIN_INVOICE.replace("Tern Engineering Ltd", "Built To Last Longer") + "<footer>\nTern Engineering Ltd\n"
+    invoice = invoice_in(text)
+    assert invoice.supplier_name == "Tern Engineering Ltd" or [doubt.field for doubt in invoice.doubts] == [
+        "supplier_name"
+    ]
+
+
+def test_an_american_looking_telephone_number_does_not_make_dollars_of_a_spanish_pages_pesos():
+    text = (
+        "^Arriba Hermanos\nFax: 1-212-637-8966\n\n^Factura 9323\nFecha: 3 de marzo de 2022\n\nTotal a pagar  $87.70\n"
+    )
+    assert "currency" in [doubt.field for doubt in invoice_in(text).doubts]

@@ -64,7 +64,8 @@ def _currency(sheet: Sheet, amounts: Amounts, home: str | None, buyers: str | No
         doubt = None if amounts.is_converted else _contradiction(exact, cues, home)
         candidates = sign.codes if doubt and sign is not exact else ()
         return Currency(exact.codes[0], exact.cell.evidence(exact.reason), candidates, doubt)
-    if home in sign.codes:
+    # In Spanish it is mostly a peso, and a telephone number or a postcode can look American.
+    if home in sign.codes and not (home == "USD" and sheet.languages[:1] == ["es"]):
         return Currency(home, sign.cell.evidence("The supplier's country settles it"))
     if not (home or buyers) and by_language in UNMISTAKABLE and by_language in sign.codes:
         return Currency(by_language, sign.cell.evidence("The language settles it"))

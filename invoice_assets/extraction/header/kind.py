@@ -126,6 +126,8 @@ def _as_labelled(sheet: Sheet, choice: Choice[DocumentType]) -> Choice[DocumentT
             return replace(choice, value=kind)
         is_heading = cell.page == own.page and cell.label_share > 0.9 and cell.middle < cell.view.height / 3
         if is_heading and cell.height > max(LARGE * sheet.text_height, own.height / LARGE):
+            if kind == "other" and not _is_heading(sheet, own):  # a form keeps its captions whatever it is used for
+                return replace(choice, value=kind, evidence=cell.evidence("The title"))
             return replace(choice, doubt=f'It is headed both "{own.text}" and "{cell.text}"')
     return choice
 

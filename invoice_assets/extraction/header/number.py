@@ -6,16 +6,19 @@ from dataclasses import replace
 from invoice_assets.extraction.candidates.spans import Candidate
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.extraction.ranking.choice import Choice, caption, first_choice, no_choice
-from invoice_assets.extraction.ranking.ranking import Ranking
+from invoice_assets.extraction.ranking.ranking import NEGLIGIBLE, Ranking
 from invoice_assets.values.text import squeezed
 
 LABELS = ("invoice_number", "credit_number", "document_number", "invoice_title", "credit_title", "number")
+OTHER_LABELS = ("delivery_number", "order_number", "any_order_number", "other_number", "tax_id")
 INVOICE_PREFIX = re.compile(r"(?i)[A-Z]{0,4}INV|FA")
 LONE_CODE = re.compile(r"(?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{2,}$")
 # A guess that is held saves a clerk some typing, even when it is more likely wrong than right.
 WORTH_SHOWING = 0.05
 SURE_CONFIDENCE, CLEAR_CONFIDENCE, CERTAIN_CONFIDENCE = 0.9, 0.95, 0.97
 POOR_PAGE_SHARE = 0.25
+# In lines of text. On a form, a value may stand this far under its caption.
+TALL_BOX = 6
 
 
 def choose_number(ranking: Ranking) -> Choice[str]:
@@ -40,7 +43,19 @@ def choose_number(ranking: Ranking) -> Choice[str]:
     )
     if not (choice.is_labelled or INVOICE_PREFIX.match(best.text)) and (label := caption(ranking, best, ["reference"])):
         doubt = f'{best.text} is labelled only "{label}", which may not be the invoice\'s number'
+    if (
+        not choice.is_labelled
+        and (label := caption(ranking, best, OTHER_LABELS, TALL_BOX))
+        and (rival := _labelled(ranking, best))
+    ):
+        doubt = f'{best.text} is labelled "{label}", and the invoice\'s number may be {rival.text}'
     return replace(choice, doubt=doubt, is_repeated=is_repeated)
+
+
+def _labelled(ranking: Ranking, chosen: Candidate) -> Candidate | None:
+    """Another code, under a caption that calls it the invoice's number."""
+    others = (c for c in ranking.likely("invoice_id", above=NEGLIGIBLE) if c.is_cell and chosen.text not in c.text)
+    return next((other for other in others if caption(ranking, other, ["invoice_number"], TALL_BOX)), None)
 
 
 def _next_in_list(sheet: Sheet, number: Candidate) -> str | None:

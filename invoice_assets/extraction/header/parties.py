@@ -10,7 +10,7 @@ from invoice_assets.extraction.header.tax_ids import tax_ids
 from invoice_assets.extraction.layout.places import is_caption
 from invoice_assets.extraction.layout.sheet import Cell
 from invoice_assets.extraction.ranking.choice import Choice, first_choice, no_choice
-from invoice_assets.extraction.ranking.odds import DERIVED
+from invoice_assets.extraction.ranking.odds import DERIVED, POSSIBLE
 from invoice_assets.extraction.ranking.ranking import NEGLIGIBLE, Option, Ranking
 from invoice_assets.extraction.ranking.roles import TITLES
 from invoice_assets.model.invoice import Buyer
@@ -77,7 +77,18 @@ def choose_supplier(ranking: Ranking, names: Sequence[Candidate]) -> Choice[str]
         return replace(no_choice(options, whole), doubt="The page does not name the supplier")
     choice = first_choice(ranking, "supplier", options, whole, ("supplier", "payee"))
     doubt = "The supplier's name runs off the edge of the image" if options[0].candidate.cell.is_cut_off else None
-    return replace(choice, doubt=doubt, is_confirmed=has_legal_form(choice.value or ""))
+    is_formal = has_legal_form(choice.value or "")
+    if not (is_formal or choice.is_repeated or choice.is_labelled) and (firm := _other_firm(ranking, choice, names)):
+        doubt = f"{choice.value} may be a slogan or a brand of {firm.text}"
+    return replace(choice, doubt=doubt, is_confirmed=is_formal)
+
+
+def _other_firm(ranking: Ranking, choice: Choice[str], names: Sequence[Candidate]) -> Candidate | None:
+    """A company that stands alone on a line and is not the buyer, where the chosen name is a phrase unlike it."""
+    words = (choice.value or "").split()
+    firms = (name for name in names if name.is_cell and has_legal_form(name.text) and len(words) > 2)
+    possible = (name for name in firms if ranking.odds(name, "supplier") > max(POSSIBLE, ranking.odds(name, "buyer")))
+    return next((name for name in possible if name_key(words[0]) not in name_key(name.text)), None)
 
 
 def _whole_name(ranking: Ranking, name: Candidate) -> str:

@@ -27,7 +27,9 @@ def with_verdicts(invoice: Invoice, choices: Mapping[str, Choice], sheet: Sheet,
     for field, choice in choices.items():
         least, *weights = trust[field].tolist()
         odds = sum(weight * value for weight, value in zip(weights, witnesses(choice, sheet).values(), strict=True))
-        probabilities[field] = round(1 / (1 + exp(-odds)), 3)
+        # Calibration has seen too few numbers and totals that nothing bears out, so it may not raise their chance.
+        is_bare = field in ESSENTIAL and not (choice.is_labelled or choice.is_repeated or choice.is_confirmed)
+        probabilities[field] = round(min(1 / (1 + exp(-odds)), choice.chance if is_bare else 1), 3)
         is_trusted = probabilities[field] >= least or (
             choice.value is None and (field in NEVER_MISSED or not _rival(choice))
         )
