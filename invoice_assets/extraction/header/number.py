@@ -17,8 +17,6 @@ LONE_CODE = re.compile(r"(?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{2,}$")
 WORTH_SHOWING = 0.05
 SURE_CONFIDENCE, CLEAR_CONFIDENCE, CERTAIN_CONFIDENCE = 0.9, 0.95, 0.97
 POOR_PAGE_SHARE = 0.25
-# In lines of text. On a form, a value may stand this far under its caption.
-TALL_BOX = 6
 
 
 def choose_number(ranking: Ranking) -> Choice[str]:
@@ -45,7 +43,7 @@ def choose_number(ranking: Ranking) -> Choice[str]:
         doubt = f'{best.text} is labelled only "{label}", which may not be the invoice\'s number'
     if (
         not choice.is_labelled
-        and (label := caption(ranking, best, OTHER_LABELS, TALL_BOX))
+        and (label := caption(ranking, best, OTHER_LABELS))
         and (rival := _labelled(ranking, best))
     ):
         doubt = f'{best.text} is labelled "{label}", and the invoice\'s number may be {rival.text}'
@@ -55,7 +53,7 @@ def choose_number(ranking: Ranking) -> Choice[str]:
 def _labelled(ranking: Ranking, chosen: Candidate) -> Candidate | None:
     """Another code, under a caption that calls it the invoice's number."""
     others = (c for c in ranking.likely("invoice_id", above=NEGLIGIBLE) if c.is_cell and chosen.text not in c.text)
-    return next((other for other in others if caption(ranking, other, ["invoice_number"], TALL_BOX)), None)
+    return next((other for other in others if caption(ranking, other, ["invoice_number"])), None)
 
 
 def _next_in_list(sheet: Sheet, number: Candidate) -> str | None:

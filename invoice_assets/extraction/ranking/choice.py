@@ -62,9 +62,9 @@ def no_choice(options: Sequence[Option], value: Callable[[Candidate], object]) -
     return Choice(None, None, 1 - sum(option.chance for option in options), runners_up(options, value))
 
 
-def caption(ranking: Ranking, candidate: Candidate, concepts: Sequence[str], lines: float = 3) -> str | None:
+def caption(ranking: Ranking, candidate: Candidate, concepts: Sequence[str]) -> str | None:
     sheet, cell = ranking.sheet, candidate.cell
-    around: tuple[Cell | None, ...] = (cell, sheet.left_of(cell), sheet.over(cell, lines=lines))
+    around: tuple[Cell | None, ...] = (cell, sheet.left_of(cell), sheet.over(cell, lines=3))
     for near in filter(None, around):
         for label in reversed(near.labels):
             if not label.concepts.isdisjoint(concepts) and (near is not cell or label.start < candidate.start):
