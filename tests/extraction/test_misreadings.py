@@ -27,6 +27,14 @@ def scanned(printed="", misread="", **alternatives):
     return invoice_in(PAGE.replace(printed, misread) if printed else PAGE, source="ocr", **alternatives)
 
 
+def misled(page, number):
+    """As if the networks were sure of this number."""
+    reading = Reading((typeset(page),))
+    (ranking,) = rank_contents(reading)
+    chosen = [each for each in ranking.candidates if each.text == number and each.is_code][:1]
+    return extract_invoices(reading, Buyer(), [ranking.favouring(chosen, "invoice_id", 30)])[0]
+
+
 def is_sound(invoice):
     return not (invoice.doubts or invoice.error or check_totals(invoice).mismatch)
 
@@ -108,9 +116,11 @@ def test_a_price_that_is_rounded_to_a_whole_peso_is_no_overcharge():
 
 
 def test_a_delivery_notes_number_is_not_trusted_over_the_one_that_is_called_the_invoices():
-    reading = Reading((typeset(PAGE.replace("Invoice Date: ", "Delivery note:").replace("14 May 2026", "HK4872")),))
-    (ranking,) = rank_contents(reading)
-    misled = ranking.favouring([each for each in ranking.candidates if each.text == "HK4872"], "invoice_id", 30)
-    (invoice,) = extract_invoices(reading, Buyer(), [misled])
+    invoice = misled(PAGE.replace("Invoice Date: ", "Delivery note:").replace("14 May 2026", "HK4872"), "HK4872")
     assert invoice.invoice_id == "HK4872"
     assert any("may be 55102" in doubt.reason for doubt in invoice.doubts)
+
+
+def test_the_first_group_of_a_spaced_number_is_not_trusted():
+    invoice = misled(PAGE.replace("55102", "2026 GI 918"), "2026")
+    assert [doubt.reason for doubt in invoice.doubts] == ["2026 may be only the start of the number"]

@@ -12,6 +12,7 @@ from invoice_assets.values.text import squeezed
 LABELS = ("invoice_number", "credit_number", "document_number", "invoice_title", "credit_title", "number")
 OTHER_LABELS = ("delivery_number", "order_number", "any_order_number", "other_number", "tax_id")
 INVOICE_PREFIX = re.compile(r"(?i)[A-Z]{0,4}INV|FA")
+FURTHER_GROUPS = re.compile(r" [A-Z]{1,3} \d{2,}$")
 LONE_CODE = re.compile(r"(?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{2,}$")
 # A guess that is held saves a clerk some typing, even when it is more likely wrong than right.
 WORTH_SHOWING = 0.05
@@ -31,6 +32,8 @@ def choose_number(ranking: Ranking) -> Choice[str]:
     if best.cell.text[best.end :] in ("-", "/") and (below := sheet.under(best.cell, lines=1)):
         whole = best.cell.text[best.start :] + below.text if LONE_CODE.match(below.text) else best.text
         return replace(choice, value=whole, doubt=f"{best.text} may be only the start of the number")
+    if FURTHER_GROUPS.match(best.cell.text, best.end) and all(label.start < best.end for label in best.cell.labels):
+        return replace(choice, doubt=f"{best.text} may be only the start of the number")
     again = re.compile(rf"(?<![\w.,/-]){re.escape(best.text)}(?![\w/-]|[.,]\d)")
     printings = [cell for cell in sheet.cells if cell is best.cell or again.search(cell.text)]
     # Two unclear printings may well be misread alike.
