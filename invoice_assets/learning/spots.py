@@ -20,7 +20,6 @@ SAME_CAPTION = 82
 DRIFT, NEAR = 0.2, 0.025
 # In heights of the type. Words further to the left are no caption where there is one above.
 CAPTION_REACH = 12
-CLEAR_CONFIDENCE = 0.9
 # A value in a narrow box may run over this many lines.
 MOST_LINES = 3
 JOINTS = ("-", "/")
@@ -47,7 +46,7 @@ class Printing(NamedTuple):
         is_start = isinstance(self.value, str) and self.cell.text[self.end :] in JOINTS
         return not is_start and all(
             all(squeezed(text) in squeezed(reading) for reading in cell.line.alternatives)
-            and cell.line.confidence >= CLEAR_CONFIDENCE
+            and cell.is_clear
             and not cell.is_cut_off
             for cell, text in zip(cells, texts, strict=True)
         )

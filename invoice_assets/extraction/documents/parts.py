@@ -14,7 +14,6 @@ from invoice_assets.model.pages import Page
 from invoice_assets.values.names import is_same_name
 from invoice_assets.values.text import squeezed
 
-LARGE = 1.25
 COPY_SHARE = 0.8
 # In log-odds: a value that is sure enough to part two pages by itself.
 SURE = 2.0
@@ -73,7 +72,7 @@ def _openings(whole: Ranking) -> Iterator[Opening]:
     titles = {role: likeliest(role, 0) for role in TITLES}
     # The ranking looks for one document, and may pass over the title and total of a second.
     for role, printed in titles.items():
-        headings = (cell for cell, _ in sheet.labelled(role) if cell.height > LARGE * sheet.text_height)
+        headings = (cell for cell, _ in sheet.labelled(role) if sheet.is_large(cell))
         printed |= {cell.page: cell.text for cell in headings if cell.label_share > 0.9 and len(cell.labels) == 1}
     sums = (cell for cell, _ in sheet.labelled("gross", "total", "due") if cell.label_share > 0.9)
     totals |= {cell.page: cell.text for cell in sums if any(number.is_money for number in sheet.rows[cell.row].numbers)}
@@ -143,4 +142,4 @@ def _is_item_or_footnote(sheet: Sheet, mark: Cell) -> bool:
     is_priced = any(number.is_money for number in sheet.rows[mark.row].numbers)
     totals = [cell.row for cell, _ in sheet.labelled("gross", "total", "due") if cell.page == mark.page]
     is_guide = "guide" in mark.concepts and min(totals, default=-1) < mark.row
-    return (is_priced or is_guide) and (is_guide or mark.height <= LARGE * sheet.text_height)
+    return (is_priced or is_guide) and (is_guide or not sheet.is_large(mark))

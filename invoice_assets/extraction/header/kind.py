@@ -6,7 +6,7 @@ from itertools import islice
 from math import exp
 
 from invoice_assets.extraction.layout.places import places_for
-from invoice_assets.extraction.layout.sheet import Cell, Sheet
+from invoice_assets.extraction.layout.sheet import LARGE, Cell, Sheet
 from invoice_assets.extraction.ranking.choice import LEAST_CHANCE, Choice
 from invoice_assets.extraction.ranking.odds import ADDS_UP
 from invoice_assets.extraction.ranking.ranking import NEGLIGIBLE, Ranking
@@ -16,7 +16,6 @@ from invoice_assets.model.invoice import DocumentType, Evidence, RunnerUp
 TYPES: dict[str, DocumentType] = {"invoice_title": "invoice", "credit_title": "credit_note", "other_title": "other"}
 LABELLED: dict[str, DocumentType] = TYPES | {"proforma_title": "other"}
 NAMING = {"invoice_number", "credit_number", "credit_word", "receipt_title", "other_title_opening", *LABELLED}
-LARGE = 1.25
 # In EN 16931, FatturaPA and the Mexican CFDI.
 CREDIT_CODE = re.compile(r"(?i)(?:381|TD0[48]|(?:E\W+)?Egreso)\b")
 
@@ -65,13 +64,13 @@ def choose_type(ranking: Ranking, amounts: Amounts) -> Choice[DocumentType]:
     if stated := _stated_credit(sheet):
         return _stated("credit_note", stated.evidence("Given as the type of the document"))
     for role in () if ranking.likely(*TYPES) else TYPES:
-        headings = {cell for cell, _ in sheet.labelled(role) if cell.label_share > 0.9 and _is_large(sheet, cell)}
+        headings = {cell for cell, _ in sheet.labelled(role) if cell.label_share > 0.9 and sheet.is_large(cell)}
         ranking = ranking.favouring([c for c in ranking.candidates if c.is_cell and c.cell in headings], role, ADDS_UP)
     pages = (rank_types(ranking, page.view.number) for page in sheet.pages[:3])
     choice = _as_labelled(sheet, min(pages, key=lambda choice: choice.candidate is None))
     title, gross = choice.candidate.cell.concepts if choice.candidate else frozenset(), amounts.gross
     receipts = (cell for cell, _ in sheet.labelled("receipt_title") if cell.label_share == 1 and len(cell.labels) == 1)
-    is_receipt = "receipt_title" in title or any(_is_large(sheet, cell) for cell in receipts)
+    is_receipt = "receipt_title" in title or any(sheet.is_large(cell) for cell in receipts)
     if is_receipt and title.isdisjoint(("invoice_title", "other_title")) and sheet.labelled("invoice_number"):
         return replace(choice, value="invoice", doubt="It is headed as a receipt, but has an invoice number")
     if choice.value == "other":
@@ -97,13 +96,9 @@ def choose_type(ranking: Ranking, amounts: Amounts) -> Choice[DocumentType]:
     return choice
 
 
-def _is_large(sheet: Sheet, cell: Cell) -> bool:
-    return cell.height > LARGE * sheet.text_height
-
-
 def _is_heading(sheet: Sheet, title: Cell) -> bool:
     """Rather than the caption of a number, or a sentence."""
-    return _is_large(sheet, title) or ("invoice_title" in title.concepts and title.label_share > 0.5)
+    return sheet.is_large(title) or ("invoice_title" in title.concepts and title.label_share > 0.5)
 
 
 def _as_labelled(sheet: Sheet, choice: Choice[DocumentType]) -> Choice[DocumentType]:
@@ -125,7 +120,7 @@ def _as_labelled(sheet: Sheet, choice: Choice[DocumentType]) -> Choice[DocumentT
         if cell is own and (label is cell.labels[0] or "proforma_title" in label.concepts):
             return replace(choice, value=kind)
         is_heading = cell.page == own.page and cell.label_share > 0.9 and cell.middle < cell.view.height / 3
-        if is_heading and cell.height > max(LARGE * sheet.text_height, own.height / LARGE):
+        if is_heading and sheet.is_large(cell) and cell.height > own.height / LARGE:
             if kind == "other" and not _is_heading(sheet, own):  # a form keeps its captions whatever it is used for
                 return replace(choice, value=kind, evidence=cell.evidence("The title"))
             return replace(choice, doubt=f'It is headed both "{own.text}" and "{cell.text}"')

@@ -16,7 +16,7 @@ FURTHER_GROUPS = re.compile(r" [A-Z]{1,3} \d{2,}$")
 LONE_CODE = re.compile(r"(?=[A-Z/-]*\d)[A-Z\d][A-Z\d/-]{2,}$")
 # A guess that is held saves a clerk some typing, even when it is more likely wrong than right.
 WORTH_SHOWING = 0.05
-SURE_CONFIDENCE, CLEAR_CONFIDENCE, CERTAIN_CONFIDENCE = 0.9, 0.95, 0.97
+CLEAR_CONFIDENCE, CERTAIN_CONFIDENCE = 0.95, 0.97
 POOR_PAGE_SHARE = 0.25
 
 
@@ -37,8 +37,7 @@ def choose_number(ranking: Ranking) -> Choice[str]:
     again = re.compile(rf"(?<![\w.,/-]){re.escape(best.text)}(?![\w/-]|[.,]\d)")
     printings = [cell for cell in sheet.cells if cell is best.cell or again.search(cell.text)]
     # Two unclear printings may well be misread alike.
-    is_clear = any(cell.line.confidence >= SURE_CONFIDENCE for cell in printings)
-    is_repeated = len(best.text) > 3 and len(printings) > 1 and is_clear
+    is_repeated = len(best.text) > 3 and len(printings) > 1 and any(cell.is_clear for cell in printings)
     doubt = (
         _next_in_list(sheet, best) or _namesake(ranking, best) or (None if is_repeated else _misreading(sheet, best))
     )
@@ -96,8 +95,7 @@ def _misreading(sheet: Sheet, number: Candidate) -> str | None:
     for reading in cell.line.alternatives:
         if squeezed(text) not in squeezed(reading.replace("l", "I") if text.isupper() else reading):
             return f'The number may also be read as "{reading}"'
-    is_poor = sum(other.line.confidence < SURE_CONFIDENCE for other in sheet.cells) > POOR_PAGE_SHARE * len(sheet.cells)
-    least = CERTAIN_CONFIDENCE if is_poor else CLEAR_CONFIDENCE
+    least = CERTAIN_CONFIDENCE if sheet.unclear_share > POOR_PAGE_SHARE else CLEAR_CONFIDENCE
     return "The number is hard to read" if cell.line.confidence < least else None
 
 

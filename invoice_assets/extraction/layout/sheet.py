@@ -16,6 +16,9 @@ from invoice_assets.values.currency_marks import WORD_LIKE, meanings
 from invoice_assets.values.dates import PrintedDate, find_dates
 from invoice_assets.values.printed_numbers import PrintedNumber, find_numbers, infer_decimal_mark
 
+SURE_CONFIDENCE = 0.9
+# As a multiple of the usual height of the type.
+LARGE = 1.25
 BOX_NUMBER = re.compile(r"\(?\d{1,2}[a-z]?[.)] ?")
 
 
@@ -34,6 +37,10 @@ class Cell:
     def __post_init__(self) -> None:
         self.page, self.middle = self.view.number, (self.box.top + self.box.bottom) / 2
         self.is_ocr = self.line.source == "ocr"
+
+    @property
+    def is_clear(self) -> bool:
+        return self.line.confidence >= SURE_CONFIDENCE
 
     @property
     def is_cut_off(self) -> bool:
@@ -176,6 +183,13 @@ class Sheet:
         cell = Cell(line, view, row, text, line.box, type_height(line), labels, find_dates(text))
         cell.numbers = [Number.placed(cell, printed) for printed in find_numbers(text, self.decimal_mark)]
         return cell
+
+    @cached_property
+    def unclear_share(self) -> float:
+        return sum(not cell.is_clear for cell in self.cells) / len(self.cells)
+
+    def is_large(self, cell: Cell) -> bool:
+        return cell.height > LARGE * self.text_height
 
     def labelled(self, *concepts: str) -> list[tuple[Cell, Label]]:
         return [place for concept in concepts for place in self._by_concept.get(concept, ())]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from invoice_assets.extraction.candidates.readings import other_values
 from invoice_assets.extraction.candidates.spans import Candidate
+from invoice_assets.extraction.layout.geometry import overlap
 from invoice_assets.extraction.layout.sheet import Number
 from invoice_assets.extraction.ranking.odds import ADDS_UP, DERIVED, POSSIBLE
 from invoice_assets.extraction.ranking.ranking import Ranking
@@ -107,9 +108,8 @@ def _rest_of_column(ranking: Ranking, taken: dict[int, Number]) -> list[Change]:
         return []
     sums = (each.cell.row for each in ranking.likely("goods", "subtotal", "gross") if each.cell.row > max(taken))
     rows = (row for row in ranking.sheet.rows[first.cell.row : next(sums, 0)] if row.index not in taken)
-    under = (
-        n for row in rows for n in row.numbers[-1:] if n.is_money and n.left < first.right and first.left < n.right
-    )
+    lasts = (number for row in rows for number in row.numbers[-1:] if number.is_money)
+    under = (number for number in lasts if overlap(number.left, number.right, first.left, first.right) > 0)
     return [Change(DERIVED, number.cell.row, number) for number in under]
 
 
@@ -123,12 +123,12 @@ def _printed_sums(ranking: Ranking) -> list[tuple[Number, Decimal]]:
     likeliest = sorted(ranking.likely(*roles, above=-DERIVED), key=lambda c: -max(ranking.odds(c, r) for r in roles))
     sums = [(number, abs(number.value)) for number in _numbers(likeliest[:MOST_SUMS])]
 
-    def sizes(*roles: str) -> list[Decimal]:
-        return [abs(number.value) for number in _numbers(ranking.likely(*roles))]
+    def sizes(*roles: str, above: float = 0.0) -> list[Decimal]:
+        return [abs(number.value) for number in _numbers(ranking.likely(*roles, above=above))]
 
     taxes = {ZERO, *sizes("tax"), sum(sizes("tax_part"), ZERO), sum(sizes("line_tax"), ZERO)}
     charges = {ZERO, sum(sizes("shipping", "fee"), ZERO) - sum(sizes("discount"), ZERO)}
-    charges |= {abs(number.value) for number in _numbers(ranking.likely("shipping", "fee", above=-DERIVED / 2))}
+    charges.update(sizes("shipping", "fee", above=-DERIVED / 2))
     totals = _numbers(ranking.likely("gross", "due"))[-MOST_SUMS:]
     sums += [(total, abs(total.value) - tax - charge) for total in totals for tax in taxes for charge in charges]
     return [(number, size) for number, size in sums if size]

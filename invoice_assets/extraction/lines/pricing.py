@@ -17,7 +17,6 @@ ONE = Decimal(1)
 PRICE_STEP = Decimal("0.000001")
 PRICE_UNITS = (100, 1000)
 MOST_NUMBERS = 10
-SURE_CONFIDENCE = 0.9
 # A quantity, a price, and what their product is multiplied by.
 Way = tuple[Decimal, Decimal, Decimal]
 
@@ -96,7 +95,7 @@ def _as_printed(factors: Sequence[Factor], amount: Decimal) -> Pricing:
     counted = max((f for f in factors if f.as_quantity > max(f.as_price, 0)), key=lambda f: f.as_quantity, default=None)
     priced = max((f for f in factors if f.as_price > max(f.as_quantity, 0)), key=lambda f: f.as_price, default=None)
     quantity, price = (factor and factor.number.value for factor in (counted, priced))
-    is_legible = counted is not None and counted.number.cell.line.confidence >= SURE_CONFIDENCE
+    is_legible = counted is not None and counted.number.cell.is_clear
     if price and amount and not is_legible and (amount / price) % 1 == 0:
         reason = "The quantity is derived from the amount and the price"
         return Pricing(Decimal(int(amount / price)), price, None, reason)

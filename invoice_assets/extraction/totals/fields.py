@@ -75,9 +75,8 @@ def _base(
         return None
     slack = 2 * CENT + CENT * len(lines) / 2
     printed = [figure.value for figure in figures if figure.role == "tax_base" or figure.called == "net"]
-    printed += [equation.gross.value] * (
-        equation.gross.number.mark == "R$"
-    )  # Brazil taxes the price with the tax in it
+    if equation.gross.number.mark == "R$":  # Brazil taxes the price with the tax in it
+        printed.append(equation.gross.value)
     if (base := next((base for base in printed if abs(base * rate / 100 - tax) <= CENT), None)) is not None:
         return base
     share = rate / (100 + rate if equation.is_inclusive else 100)

@@ -60,9 +60,8 @@ def tax_options(ranking: Ranking, figures: Sequence[Figure]) -> list[Tax]:
     }
     # A hotel posts the same tax for each night.
     posted = tuple(f for f in figures if f.role in ("tax", "tax_part") and f.is_beside and f.value)
-    options += [Tax(sum_of(posted), -DERIVED, posted, must_add_up=True)] * (
-        len({f.value for f in posted}) < len(posted)
-    )
+    if len({figure.value for figure in posted}) < len(posted):
+        options.append(Tax(sum_of(posted), -DERIVED, posted, must_add_up=True))
     options += [Tax(on_lines, none - DERIVED, must_add_up=True)] * bool(on_lines)
     options += [Tax(ZERO, none - DERIVED, rate=rate, must_add_up=True) for rate in sorted(rates)[:MOST_VALUES] if rate]
     return sorted(options, key=lambda tax: -tax.score)

@@ -7,7 +7,7 @@ from math import exp
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.extraction.ranking.choice import Choice
 from invoice_assets.extraction.ranking.network import Weights
-from invoice_assets.extraction.trust.witnesses import SURE_CONFIDENCE, witnesses
+from invoice_assets.extraction.trust.witnesses import witnesses
 from invoice_assets.model.invoice import Doubt, Invoice
 
 NAMES = {
@@ -58,7 +58,7 @@ def _reason(name: str, choice: Choice) -> str:
     value = str(choice.value).replace("_", " ") if name == NAMES["document_type"] else choice.value
     if rival:
         return f"The {name} may be {value} or {rival.replace('credit_note', 'credit note')}"
-    if choice.candidate and choice.candidate.cell.line.confidence < SURE_CONFIDENCE:
+    if choice.candidate and not choice.candidate.cell.is_clear:
         return f"The {name} is hard to read"
     return f"Little marks {value} as the {name}"
 

@@ -5,7 +5,6 @@ from math import log
 from invoice_assets.extraction.layout.sheet import Sheet
 from invoice_assets.extraction.ranking.choice import Choice
 
-SURE_CONFIDENCE = 0.9
 SUREST = 0.9999
 
 
@@ -14,7 +13,6 @@ def witnesses(choice: Choice, sheet: Sheet) -> dict[str, float]:
     line = choice.candidate.cell.line if choice.candidate else None
     # A misreading shows only where nothing else bears the value out.
     is_exposed = line is not None and line.source == "ocr" and not choice.is_repeated
-    unclear = sum(cell.line.confidence < SURE_CONFIDENCE for cell in sheet.cells) / len(sheet.cells)
     return {
         "base": 1.0,
         "odds": log(chance / (1 - chance)) / 2,
@@ -26,5 +24,5 @@ def witnesses(choice: Choice, sheet: Sheet) -> dict[str, float]:
         "is_labelled": choice.is_labelled,
         "is_confirmed": choice.is_confirmed,
         "unclear_line": min(4 * (1 - line.confidence), 2) if line and is_exposed else 0.0,
-        "unclear_page": 4 * unclear * is_exposed,
+        "unclear_page": 4 * sheet.unclear_share * is_exposed,
     }

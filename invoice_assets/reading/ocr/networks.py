@@ -43,7 +43,7 @@ class Alphabet:
         scores, letters = features @ self.common_weights + self.common_biases, self.common_letters
         best = scores.max(axis=1)
         # Where one slice is of another script, its neighbours may be too, however well a blank explains them.
-        if self._rare_winners(features[best < MIN_COMMON_SCORE]):
+        if len(unexplained := features[best < MIN_COMMON_SCORE]) and self._rare_winners(unexplained):
             rare = self._rare_winners(features)
             scores = np.hstack([scores, features @ self.weights[rare, :-1].T + (self.weights[rare, -1] - RARITY)])
             letters, best = letters + [self.letters[row] for row in rare], scores.max(axis=1)
